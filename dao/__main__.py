@@ -1,0 +1,3 @@
+from dao.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Reads stored runs: summaries and rankings."""

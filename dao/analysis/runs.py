@@ -1,0 +1,89 @@
+"""A run at a glance: for `dao runs`, `dao show` and the site."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from math import fsum
+
+from pydantic import BaseModel
+
+from dao.datasets.answer_key import MetricSettings
+from dao.errors import FileError
+from dao.evaluation.intervals import wilson
+from dao.evaluation.stored import StoredEvaluation, load_evaluation
+from dao.evaluation.summary import Summary
+from dao.store.records import RunStatus
+from dao.store.run import Run
+
+
+class Standing(BaseModel):
+    """A run's score over all of its dataset's tasks, those that it lacks as 0. Only such scores can be ranked."""
+
+    dataset: str
+    dataset_digest: str
+    settings: MetricSettings
+    score: float
+    ci95: tuple[float, float] | None
+    covered_tasks: int
+    scorable_tasks: int
+
+
+class RunOverview(BaseModel):
+    run_id: str
+    status: RunStatus | None
+    started: datetime | None
+    agent: str | None
+    model: str | None
+    scripted: bool
+    sandbox: str | None
+    tasks: int
+    summary: Summary | None
+    standing: Standing | None
+    stale: str | None
+    """Why the evaluation no longer describes the run."""
+    damage: list[str]
+
+
+@dataclass(frozen=True)
+class OpenedRun:
+    run: Run
+    evaluation: StoredEvaluation | None
+    overview: RunOverview
+
+
+def open_for_reading(run: Run) -> OpenedRun:
+    damage, evaluation, manifest = run.damage(), None, run.manifest
+    try:
+        evaluation = load_evaluation(run)
+    except FileError as error:
+        damage.append(f"{error.path.name} {error.cause}")
+    overview = RunOverview(
+        run_id=run.id,
+        status=run.status,
+        started=run.started,
+        agent=manifest.agent if manifest else None,
+        model=manifest.model if manifest else None,
+        scripted=bool(manifest and manifest.scripted),
+        sandbox=manifest.sandbox if manifest else None,
+        tasks=len(run.task_ids),
+        summary=evaluation.summary if evaluation else None,
+        standing=_standing(evaluation) if evaluation else None,
+        stale=evaluation.why_stale if evaluation else None,
+        damage=damage,
+    )
+    return OpenedRun(run, evaluation, overview)
+
+
+def _standing(evaluation: StoredEvaluation) -> Standing | None:
+    record = evaluation.record
+    scores = [t.final_score for t in evaluation.tasks.values() if t.final_score is not None and t.status != "absent"]
+    if not scores or not record.scorable_tasks:
+        return None
+    return Standing(
+        dataset=record.dataset.name,
+        dataset_digest=record.dataset_digest,
+        settings=record.settings,
+        score=fsum(scores) / record.scorable_tasks,
+        ci95=wilson(fsum(scores), record.scorable_tasks),
+        covered_tasks=len(scores),
+        scorable_tasks=record.scorable_tasks,
+    )

@@ -1,0 +1,146 @@
+"""One task of one run, with everything that is stored about it."""
+
+import difflib
+from collections.abc import Iterator, Sequence
+
+from pydantic import BaseModel
+
+from dao import wording
+from dao.analysis.runs import OpenedRun, RunOverview
+from dao.errors import DaoError, FileError
+from dao.evaluation.failures import explain_no_answer
+from dao.evaluation.records import TaskMetrics
+from dao.evaluation.summary import Summary
+from dao.scoring.diff import MAX_DIFF_ROWS, Diff
+from dao.store.names import natural_order
+from dao.traces.attempt import Attempt, read_attempt
+from dao.traces.trace import Trace
+
+
+class TaskLine(BaseModel):
+    """What a list of tasks shows."""
+
+    task_id: str
+    status: str
+    question: str | None = None
+    difficulty: str | None = None
+    score: float | None = None
+    bucket: str | None = None
+    root_cause: str | None = None
+    diagnosis: str | None = None
+
+
+class AnswerPreview(BaseModel):
+    columns: list[str]
+    rows: list[tuple[str, ...]]
+    row_count: int
+
+
+class TaskView(TaskLine):
+    run_id: str
+    failure_reason: str | None = None
+    notes: list[str]
+    warnings: list[str]
+    gold_hidden: bool = False
+    metrics: TaskMetrics | None = None
+    diff: Diff | None = None
+    answer: AnswerPreview | None = None
+    """Given only where there is no diff, which shows the answer too."""
+    trace: Trace | None = None
+
+    def line(self) -> TaskLine:
+        return TaskLine(**{name: getattr(self, name) for name in TaskLine.model_fields})
+
+
+class RunView(RunOverview):
+    task_lines: list[TaskLine]
+
+
+def view_run(opened: OpenedRun) -> RunView:
+    lines = [view.line() for view in view_tasks(opened)]
+    return RunView(**dict(opened.overview), task_lines=costliest_first(lines, opened.overview.summary))
+
+
+def costliest_first(tasks: Sequence[TaskLine], summary: Summary | None) -> list[TaskLine]:
+    """Failures grouped by cause, in the order of what each cause cost. Then the rest."""
+    losses = summary.failure_analysis.score_lost if summary else []
+    rank: dict[str | None, int] = {loss.root_cause: position for position, loss in enumerate(losses)}
+    return sorted(
+        tasks, key=lambda task: (task.root_cause is None, rank.get(task.root_cause, len(rank)), task.score or 0)
+    )
+
+
+def _listed_tasks(opened: OpenedRun) -> list[str]:
+    scored = opened.evaluation.tasks if opened.evaluation else {}
+    return sorted({*opened.run.task_ids, *scored}, key=natural_order)
+
+
+def view_tasks(opened: OpenedRun, hide_gold: bool = False) -> Iterator[TaskView]:
+    """One at a time, so that memory follows the largest trace and not the run."""
+    own = set(opened.run.task_ids)
+    for task_id in _listed_tasks(opened):
+        yield _view(opened, task_id, task_id in own, hide_gold)
+
+
+def view_task(opened: OpenedRun, task_id: str) -> TaskView:
+    known = _listed_tasks(opened)
+    if task_id not in known:
+        close = difflib.get_close_matches(task_id, known, 1, 0.4)
+        remedy = f"Did you mean {close[0]}?" if close else f"It has {wording.listing(known, 5)}."
+        raise DaoError(f"The run {opened.run.id} has no task {task_id!r}. {remedy}")
+    return _view(opened, task_id, task_id in opened.run.task_ids, hide_gold=False)
+
+
+def _view(opened: OpenedRun, task_id: str, is_own: bool, hide_gold: bool) -> TaskView:
+    view = TaskView(run_id=opened.run.id, task_id=task_id, status="absent", notes=[], warnings=[])
+    attempt = read_attempt(opened.run, task_id) if is_own else None
+    if attempt:
+        view.status, view.trace, view.failure_reason = attempt.status, attempt.trace, attempt.failure_reason
+        view.question = attempt.trace.question if attempt.trace else None
+        view.warnings += attempt.trace.notices if attempt.trace else []
+        if not attempt.answered:
+            view.diagnosis = explain_no_answer(attempt).sentence
+        elif attempt.damage:
+            view.warnings.append(wording.sentence(f"unreadable: {attempt.damage}"))
+    _add_evaluation(view, opened, hide_gold)
+    if attempt and view.diff is None:
+        _add_answer(view, attempt)
+    return view
+
+
+def _add_evaluation(view: TaskView, opened: OpenedRun, hide_gold: bool) -> None:
+    stored = opened.evaluation
+    if stored is None or view.task_id not in stored.tasks:
+        return
+    view.metrics = metrics = stored.tasks[view.task_id]
+    view.difficulty, view.score = metrics.difficulty, metrics.final_score
+    view.bucket, view.root_cause = metrics.bucket, metrics.root_cause
+    if opened.overview.stale and stored.has_changed(view.task_id):
+        view.warnings.append("This task's files changed after it was scored, so its score is out of date.")
+    elif metrics.status == "unreadable":
+        view.status = metrics.status
+    if hide_gold:
+        view.gold_hidden = True
+        view.metrics = metrics.model_copy(update=dict.fromkeys(TaskMetrics.REVEALING))
+    try:
+        evaluation = stored.task_evaluation(view.task_id)
+    except FileError as error:
+        view.warnings.append(wording.sentence(f"unreadable: {error.portable}"))
+        return
+    view.question = evaluation.question or view.question
+    if not (hide_gold and evaluation.diagnosis_reveals_gold):
+        view.diagnosis = evaluation.diagnosis
+    if not hide_gold:
+        view.notes, view.diff = evaluation.notes, evaluation.diff
+
+
+def _add_answer(view: TaskView, attempt: Attempt) -> None:
+    try:
+        prediction = attempt.read_prediction()
+    except FileError as error:
+        if error.portable not in (view.diagnosis or ""):
+            view.warnings.append(wording.sentence(f"unreadable: {error.portable}"))
+        return
+    if prediction and (table := prediction.table).width:
+        rows = list(zip(*(column[:MAX_DIFF_ROWS] for column in table.columns), strict=True))
+        view.answer = AnswerPreview(columns=table.header, rows=rows, row_count=table.height)

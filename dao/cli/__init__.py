@@ -1,0 +1,1 @@
+"""The dao command: parse, call one function, print."""

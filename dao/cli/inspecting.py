@@ -1,0 +1,86 @@
+"""Commands that only read: runs, show and dataset check."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dao.cli import options
+from dao.cli.options import DEFAULT_RUNS, RUN_HELP, command_line
+from dao.wording import count
+
+
+def runs(runs_dir: options.RunsDir = DEFAULT_RUNS, as_json: options.Json = False) -> None:
+    """List the runs."""
+    from dao.analysis.runs import open_for_reading
+    from dao.cli import printing, terminal
+    from dao.store.runs import find_runs
+
+    with terminal.progress() as progress:
+        overviews = [open_for_reading(run).overview for run in find_runs(runs_dir, progress)]
+    if as_json:
+        terminal.print_json(overviews)
+    elif overviews:
+        printing.print_runs(overviews)
+        terminal.say(f"\nNext: {command_line(runs_dir, 'show', overviews[0].run_id)}")
+    else:
+        terminal.say(f"There are no runs in {runs_dir}. Point --runs at yours, or try: dao demo")
+
+
+def show(
+    reference: Annotated[str, typer.Argument(metavar="RUN", help=RUN_HELP)],
+    task_id: Annotated[str | None, typer.Argument(metavar="[TASK]", help="A task's id.")] = None,
+    runs_dir: options.RunsDir = DEFAULT_RUNS,
+    as_json: options.Json = False,
+) -> None:
+    """Summarise a run, or show one task's diagnosis, diff and steps."""
+    from dao.analysis.runs import open_for_reading
+    from dao.analysis.tasks import view_run, view_task
+    from dao.cli import printing, terminal
+    from dao.store.runs import open_run
+
+    opened = open_for_reading(open_run(reference, runs_dir))
+    if task_id:
+        task = view_task(opened, task_id)
+        if as_json:
+            terminal.print_json(task)
+        else:
+            printing.print_task(task, opened.overview)
+        return
+    run = view_run(opened)
+    if as_json:
+        terminal.print_json(run)
+        return
+    printing.print_run(run)
+    if run.summary is None or run.stale:
+        needs_dataset = ["--dataset", "DIR"] * (run.summary is None and opened.run.manifest is None)
+        terminal.say(f"\nNext: {command_line(runs_dir, 'eval', reference, *needs_dataset)}")
+    elif run.task_lines:
+        terminal.say(f"\nNext: {command_line(runs_dir, 'show', reference, run.task_lines[0].task_id)}")
+
+
+def check(
+    folder: Annotated[Path | None, typer.Argument(metavar="DIR", help="A folder with input/ and output/.")] = None,
+    task_root: options.TaskRoot = None,
+    gold_root: options.GoldRoot = None,
+    as_json: options.Json = False,
+) -> None:
+    """List every problem in a dataset. Exits 1 if there is an error."""
+    from dao.cli import terminal
+    from dao.datasets.check import check_dataset
+    from dao.datasets.dataset import DatasetChoice
+
+    report = check_dataset(DatasetChoice(folder, task_root, gold_root).open())
+    if as_json:
+        terminal.print_json(report)
+    else:
+        for problem in report.problems:
+            terminal.say(f"{problem.severity}: {problem.path}: {problem.message}")
+        levels = ", ".join(f"{number} {level}" for level, number in report.by_difficulty.items())
+        terminal.say(f"{report.name}: {count(report.tasks, 'task')}{f' ({levels})' if levels else ''}.")
+        terminal.say(f"{report.with_gold:,} can be scored, with the {report.metric} metric.")
+        terminal.say(f"{count(report.errors, 'error')}, {count(len(report.problems) - report.errors, 'warning')}.")
+        if folder and not report.errors:
+            terminal.say(f"\nNext: dao run AGENT.yaml --dataset {shlex.quote(str(folder))}")
+    raise typer.Exit(1 if report.errors else 0)

@@ -1,0 +1,72 @@
+"""The entry point, and the one place where errors become messages and exit statuses."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from dao import __version__
+from dao.cli import inspecting, producing
+from dao.errors import DaoError
+
+app = typer.Typer(
+    help="Run data-analysis agents, score them as the benchmark does, and see why each task failed.",
+    epilog="New here? Try: dao demo",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+dataset_app = typer.Typer(help="Work with datasets.", no_args_is_help=True)
+dataset_app.command("check")(inspecting.check)
+
+app.command("demo")(producing.demo)
+app.command("run")(producing.run)
+app.command("eval")(producing.evaluate)
+app.command("eval-baseline", hidden=True)(producing.evaluate)
+app.command("build")(producing.build)
+app.command("runs")(inspecting.runs)
+app.command("show")(inspecting.show)
+app.add_typer(dataset_app, name="dataset")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"dao {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+    debug: Annotated[bool, typer.Option("--debug", help="Show tracebacks. It may stand anywhere on the line.")] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":
+        # Arguments and file names are decoded before we start, so only a restart makes them UTF-8.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "dao", *sys.argv[1:]])
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app([argument for argument in sys.argv[1:] if argument != "--debug"], prog_name="dao")
+    except Exception as error:
+        if "--debug" in sys.argv:
+            raise
+        from dao.cli.terminal import complain
+
+        if isinstance(error, DaoError):
+            complain(str(error))
+        elif isinstance(error, OSError):
+            complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        else:
+            complain(f"dao itself failed with {type(error).__name__}: {error}. Add --debug for the traceback.")
+        sys.exit(2)

@@ -1,0 +1,40 @@
+"""Options that several commands share."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+DEFAULT_RUNS = Path("artifacts/runs")
+
+RunsDir = Annotated[Path, typer.Option("--runs", envvar="DAO_RUNS", metavar="DIR", help="Where runs live.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else on stdout.")]
+
+Dataset = Annotated[
+    Path | None, typer.Option("--dataset", metavar="DIR", help="A folder with input/ and, for scoring, output/.")
+]
+TaskRoot = Annotated[Path | None, typer.Option("--task-root", metavar="DIR", help="The tasks, in place of input/.")]
+GoldRoot = Annotated[Path | None, typer.Option("--gold-root", metavar="DIR", help="The gold, in place of output/.")]
+
+Metric = Annotated[
+    Literal["columns", "table"] | None,
+    typer.Option(
+        "--metric", case_sensitive=False, help="Default: table if the dataset has evaluation/configs/, else columns."
+    ),
+]
+Penalty = Annotated[
+    float | None, typer.Option("--penalty", metavar="X", help="For extra columns, from 0 to 1. Default: 0.1.")
+]
+NoNameRule = Annotated[bool, typer.Option("--no-name-rule", help="Don't match a full name against its two parts.")]
+AllTasks = Annotated[bool, typer.Option("--all-tasks", help="Score the dataset's tasks that the run lacks as 0.")]
+OutputDir = Annotated[
+    Path | None, typer.Option("--output-dir", metavar="DIR", help="Write baseline_evaluation/'s files here.")
+]
+
+RUN_HELP = "A run's id, the path of its folder, or `latest`."
+
+
+def command_line(runs_dir: Path, *words: str) -> str:
+    """A command to suggest, ready to paste."""
+    return shlex.join(["dao", *words, *([] if runs_dir == DEFAULT_RUNS else ["--runs", str(runs_dir)])])

@@ -1,0 +1,163 @@
+"""Runs and tasks as they look in a terminal."""
+
+from collections.abc import Sequence
+
+from dao import wording
+from dao.analysis.runs import RunOverview
+from dao.analysis.tasks import RunView, TaskView
+from dao.cli.terminal import print_table, say
+from dao.evaluation.summary import Summary
+from dao.scoring.causes import describe
+from dao.scoring.diff import Diff, DiffCell, Value
+from dao.store.masking import one_line
+from dao.traces.loose import as_text
+from dao.traces.trace import Step
+from dao.wording import UNKNOWN, count, score
+
+_SHOWN_ROWS, _SHOWN_COLUMNS = 20, 8
+_SIGNS = {"equal": "=", "different": "≠", "missing": "−", "extra": "+"}
+_SCRIPTED = "The model's replies were scripted, so this says nothing about a model."
+
+
+def print_runs(runs: Sequence[RunOverview]) -> None:
+    def remarks(run: RunOverview) -> str:
+        flags = {
+            "scripted": run.scripted,
+            "score out of date": run.stale,
+            "damaged": run.damage,
+            "not scored": not run.summary,
+        }
+        status = [run.status] if run.status not in (None, "finished") else []
+        return ", ".join([*map(str, status), *(flag for flag, applies in flags.items() if applies)])
+
+    scorings = list(dict.fromkeys(f"{run.summary.dataset}; {run.summary.settings}" for run in runs if run.summary))
+    rows = []
+    for run in runs:
+        overall = run.summary.overall if run.summary else None
+        footnote = (
+            f" [{scorings.index(f'{run.summary.dataset}; {run.summary.settings}') + 1}]"
+            if run.summary and len(scorings) > 1
+            else ""
+        )
+        rows.append(
+            [
+                run.run_id,
+                f"{run.tasks:,}",
+                f"{overall.perfect_tasks:,}" if overall else UNKNOWN,
+                score(overall.average_score if overall else None) + footnote,
+                f"{score(run.standing.score)} over {run.standing.scorable_tasks:,}" if run.standing else UNKNOWN,
+                remarks(run),
+            ]
+        )
+    print_table(["Run", "Tasks", "Perfect", "Score", "Whole dataset", "Notes"], rows, wrapping=[0, 5])
+    for number, scoring in enumerate(scorings, 1):
+        say(f"[{number}] {scoring}" if len(scorings) > 1 else f"Scored on {scoring}.", "dim")
+
+
+def print_summary(summary: Summary) -> None:
+    overall = summary.overall
+    if overall.scored_tasks:
+        say(
+            f"{summary.run_id} scores {score(overall.average_score)} on {count(overall.scored_tasks, 'task')} "
+            f"(95% interval {wording.interval(overall.average_score_ci95)}); {overall.perfect_tasks:,} perfect.",
+            "bold",
+        )
+    say(f"Dataset {summary.dataset}; {summary.settings}.", "dim")
+    if unscored := overall.total_tasks - overall.scored_tasks:
+        say(f"{unscored:,} of {count(overall.total_tasks, 'task')} in {summary.run_id} lack usable gold.")
+    if summary.absent_tasks:
+        treatment = "They count as 0." if summary.all_tasks else "--all-tasks counts them as 0."
+        say(f"The run lacks {summary.absent_tasks:,} of the dataset's {summary.dataset_tasks:,} tasks. {treatment}")
+    if losses := summary.failure_analysis.score_lost:
+        say()
+        rows = ([describe(loss.root_cause).label, f"{loss.tasks:,}", f"{loss.score_lost:.3f}"] for loss in losses)
+        print_table(["Cause", "Tasks", "Score lost"], rows)
+
+
+def print_run(run: RunView) -> None:
+    facts = [
+        run.agent and f"agent {run.agent}",
+        run.model and f"model {run.model}",
+        run.status,
+        count(run.tasks, "task"),
+    ]
+    say(f"{run.run_id}: {', '.join(filter(None, facts))}")
+    if run.scripted:
+        say(_SCRIPTED, "dim")
+    for warning in [*run.damage, *([f"the score is out of date: {run.stale}"] if run.stale else [])]:
+        say(f"Warning: {warning}", "yellow")
+    if run.summary:
+        print_summary(run.summary)
+    say()
+    print_table(
+        ["Task", "Score", "Diagnosis"],
+        ([task.task_id, score(task.score), task.diagnosis or "Answered; not scored."] for task in run.task_lines),
+        wrapping=[2],
+    )
+
+
+def print_task(task: TaskView, run: RunOverview) -> None:
+    say(f"{task.task_id} in {task.run_id}" + (f" ({task.difficulty})" if task.difficulty else ""), "bold")
+    if task.question:
+        say(one_line(task.question, 2000))
+    say()
+    if task.score is not None and run.summary:
+        cause = f": {describe(task.root_cause).label}" if task.root_cause else ""
+        say(f"Score {score(task.score)}{cause} ({run.summary.settings})", "bold")
+    for line in filter(None, [task.diagnosis, *task.notes, _SCRIPTED if run.scripted else None]):
+        say(line)
+    for warning in task.warnings:
+        say(f"Warning: {warning}", "yellow")
+    if task.failure_reason:
+        say(f"Recorded reason: {one_line(task.failure_reason, 600)}", "dim")
+    if task.diff:
+        say()
+        _print_diff(task.diff)
+    elif task.answer:
+        say(f"\nThe answer, {count(task.answer.row_count, 'row')}:")
+        shown = [
+            [one_line(c, 60) for c in row[:_SHOWN_COLUMNS]]
+            for row in (task.answer.columns, *task.answer.rows[:_SHOWN_ROWS])
+        ]
+        print_table(shown[0], shown[1:])
+    for step in task.trace.steps if task.trace else ():
+        _print_step(step)
+
+
+def _print_diff(diff: Diff) -> None:
+    header = [
+        one_line(column.predicted_name or column.gold_name or "", 40)
+        + f" ({column.mark})" * (column.mark in ("missing", "extra"))
+        for column in diff.columns[:_SHOWN_COLUMNS]
+    ]
+    rows = diff.rows[:_SHOWN_ROWS]
+    print_table(["", *header], ([f"{_SIGNS[r.mark]} {r.mark}", *map(_cell, r.cells[:_SHOWN_COLUMNS])] for r in rows))
+    if len(rows) < sum(diff.row_counts.values()) or len(header) < len(diff.columns):
+        counts = ", ".join(f"{number:,} {mark}" for mark, number in diff.row_counts.items() if number)
+        say(f"Cut. In all: {count(len(diff.columns), 'column')}; rows {counts}. --json and the site show more.", "dim")
+
+
+def _cell(cell: DiffCell) -> str:
+    def raw(value: Value | None) -> str:
+        return "" if value is None else one_line(value.raw, 60) or "(empty)"
+
+    return (
+        f"{raw(cell.predicted)} (gold: {raw(cell.gold)})"
+        if cell.mark == "different"
+        else raw(cell.predicted or cell.gold)
+    )
+
+
+def _print_step(step: Step) -> None:
+    timing = f", {wording.seconds(step.seconds)}" if step.seconds is not None else ""
+    say(f"\nStep {step.index}: {one_line(step.raw_action, 80)} ({step.phase}{timing})", "bold")
+    if step.thought:
+        say(f"  {one_line(step.thought, 300)}", "dim")
+    for call in step.calls:
+        say(f"  → {one_line(call.name or '?', 80)} {one_line(as_text(call.arguments), 400)}")
+        if call.ok is False:
+            say(f"  ✗ {one_line(call.error or as_text(call.output), 400)}", "red")
+        elif call.ok:
+            say(f"  ← {one_line(as_text(call.output), 400)}")
+    if step.detail is not None:
+        say(f"  ← {one_line(as_text(step.detail), 400)}")

@@ -1,0 +1,157 @@
+"""Commands that write: demo, run, eval and build. Each imports only what it uses, so that dao starts quickly."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from dao.cli import options
+from dao.cli.options import DEFAULT_RUNS, RUN_HELP, command_line
+from dao.errors import DaoError
+from dao.wording import count, listing
+
+
+def demo(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets runs/, site/ and a copy of examples/.")] = Path(
+        "artifacts/demo"
+    ),
+    as_json: options.Json = False,
+) -> None:
+    """Run, score and publish the examples, with no key or network."""
+    from dao.cli import printing, terminal
+    from dao.workflows.demo import run_demo
+
+    with terminal.progress(with_notes=False) as progress:
+        result = run_demo(out, progress)
+    if as_json:
+        terminal.print_json(result)
+        return
+    printing.print_runs(result.runs)
+    terminal.say(f"\nSee why each task failed: {command_line(result.runs_dir, 'show', result.runs[0].run_id)}")
+    terminal.say(f"Open {result.site.index.resolve().as_uri()}")
+
+
+def run(
+    agent: Annotated[Path, typer.Argument(metavar="AGENT.yaml", help="The agent's configuration.")],
+    dataset: options.Dataset = None,
+    task_root: options.TaskRoot = None,
+    gold_root: options.GoldRoot = None,
+    task: Annotated[list[str] | None, typer.Option(metavar="ID", help="Run only this task; may be repeated.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Run only the first N tasks.")] = None,
+    workers: Annotated[int, typer.Option(min=1, metavar="N", help="Tasks to run at a time.")] = 4,
+    run_id: Annotated[str | None, typer.Option(metavar="ID", help="Default: the time in UTC.")] = None,
+    no_eval: Annotated[bool, typer.Option("--no-eval", help="Don't score the run.")] = False,
+    sandbox: Annotated[
+        Literal["auto", "required", "off"], typer.Option(help="Whether model-written code runs under bubblewrap.")
+    ] = "auto",
+    runs_dir: options.RunsDir = DEFAULT_RUNS,
+    as_json: options.Json = False,
+) -> None:
+    """Run an agent on a dataset, and score it."""
+    from dao.cli import printing, terminal
+    from dao.datasets.dataset import DatasetChoice
+    from dao.execution.runner import RunRequest
+    from dao.workflows.run_and_score import run_and_score
+
+    choice = DatasetChoice(dataset, task_root, gold_root)
+    request = RunRequest(agent, choice, runs_dir, task or (), limit, workers, run_id, sandbox)
+    try:
+        with terminal.progress() as progress:
+            overview = run_and_score(request, not no_eval, progress)
+    except KeyboardInterrupt:
+        terminal.say(
+            f"Stopped. The steps so far are kept: {command_line(runs_dir, 'show', run_id or 'latest')}", error=True
+        )
+        raise
+    if as_json:
+        terminal.print_json(overview)
+        return
+    if overview.summary:
+        printing.print_summary(overview.summary)
+    else:
+        terminal.say(f"{overview.run_id}: {count(overview.tasks, 'task')} ended, not scored.")
+    terminal.say(f"\nNext: {command_line(runs_dir, 'show', overview.run_id)}, or {command_line(runs_dir, 'build')}")
+
+
+def evaluate(
+    references: Annotated[list[str], typer.Argument(metavar="RUN...", help=RUN_HELP)],
+    dataset: options.Dataset = None,
+    task_root: options.TaskRoot = None,
+    gold_root: options.GoldRoot = None,
+    metric: options.Metric = None,
+    penalty: options.Penalty = None,
+    no_name_rule: options.NoNameRule = False,
+    all_tasks: options.AllTasks = False,
+    output_dir: options.OutputDir = None,
+    runs_dir: options.RunsDir = DEFAULT_RUNS,
+    as_json: options.Json = False,
+) -> None:
+    """Score runs, and diagnose every task that isn't perfect."""
+    from dao.cli import printing, terminal
+    from dao.datasets.dataset import DatasetChoice
+    from dao.evaluation.evaluate import EvaluationOptions, evaluate_run
+    from dao.store.runs import select_runs
+
+    choice = DatasetChoice(dataset, task_root, gold_root)
+    wanted = EvaluationOptions(choice, metric, penalty, not no_name_rule, all_tasks, output_dir)
+    runs = select_runs(references, runs_dir)
+    with terminal.progress() as progress:
+        summaries = [evaluate_run(run, wanted.for_one_of(runs, run), progress) for run in runs]
+    if as_json:
+        terminal.print_json(summaries[0] if len(references) == 1 else summaries)
+        return
+    for summary in summaries:
+        printing.print_summary(summary)
+        terminal.say()
+    terminal.say(
+        f"Next: {command_line(runs_dir, 'show', references[0])}, or {command_line(runs_dir, 'build', *references)}"
+    )
+
+
+def build(
+    references: Annotated[list[str] | None, typer.Argument(metavar="[RUN]...", help="Default: every run.")] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The site's folder.")] = Path("artifacts/site"),
+    title: Annotated[str | None, typer.Option(metavar="TEXT", help="The site's name.")] = None,
+    hide_gold: Annotated[bool, typer.Option("--hide-gold", help="Leave out gold, diffs and what quotes them.")] = False,
+    evaluate: Annotated[
+        bool, typer.Option("--evaluate", help="First score the runs that are unscored or out of date.")
+    ] = False,
+    dataset: options.Dataset = None,
+    task_root: options.TaskRoot = None,
+    gold_root: options.GoldRoot = None,
+    metric: options.Metric = None,
+    penalty: options.Penalty = None,
+    no_name_rule: options.NoNameRule = False,
+    all_tasks: options.AllTasks = False,
+    output_dir: options.OutputDir = None,
+    runs_dir: options.RunsDir = DEFAULT_RUNS,
+    as_json: options.Json = False,
+) -> None:
+    """Compile runs into a static site."""
+    from dao.cli import terminal
+    from dao.datasets.dataset import DatasetChoice
+    from dao.evaluation.evaluate import EvaluationOptions
+    from dao.site.build import SiteOptions
+    from dao.store.runs import select_runs
+    from dao.workflows.publish import publish
+
+    choice = DatasetChoice(dataset, task_root, gold_root)
+    scoring = EvaluationOptions(choice, metric, penalty, not no_name_rule, all_tasks, output_dir)
+    if not evaluate and scoring != EvaluationOptions():
+        raise DaoError("A build alone scores nothing, so the dataset and scoring flags need --evaluate.")
+    with terminal.progress() as progress:
+        runs = select_runs(references or (), runs_dir, progress)
+        site = publish(runs, SiteOptions(out, title, hide_gold), scoring if evaluate else None, progress)
+    if as_json:
+        terminal.print_json(site)
+        return
+    terminal.say(f"Built {count(site.runs, 'run')} and {count(site.tasks, 'task')}.")
+    remedy = "" if evaluate else " Add --evaluate --dataset DIR."
+    for label, ids, hint in (
+        ("Not scored", site.unscored_runs, remedy),
+        ("Scores out of date", site.stale_runs, remedy),
+        ("Unreadable", site.unreadable_tasks, " Their pages say why."),
+    ):
+        if ids:
+            terminal.say(f"{label}: {listing(ids, 5)}.{hint}")
+    terminal.say(f"Open {site.index.resolve().as_uri()}")

@@ -1,0 +1,104 @@
+"""All output goes through here, so that text from a trace can't act as markup or as an escape sequence."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from dao.progress import Progress
+from dao.store.files import to_json
+
+if TYPE_CHECKING:
+    from rich.progress import Progress as Bars
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_LOG_WIDTH = 200
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(_CONTROL.sub("\ufffd", text.replace("\r\n", "\n")), style)
+
+
+def _console(error: bool = False) -> Console:
+    on_terminal = (sys.stderr if error else sys.stdout).isatty()
+    return Console(stderr=error, width=None if on_terminal else _LOG_WIDTH)
+
+
+def say(text: str = "", style: str = "", error: bool = False) -> None:
+    _console(error).print(_text(text, style), soft_wrap=True)
+
+
+def complain(message: str) -> None:
+    say(f"Error: {message}", "red", error=True)
+
+
+def print_json(result: BaseModel | Sequence[BaseModel]) -> None:
+    plain = (
+        result.model_dump(mode="json") if isinstance(result, BaseModel) else [r.model_dump(mode="json") for r in result]
+    )
+    print(to_json(plain, indent=2))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], wrapping: Sequence[int] = ()) -> None:
+    """The columns in `wrapping` give way on a narrow terminal."""
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for position, name in enumerate(header):
+        table.add_column(_text(name), overflow="fold", no_wrap=bool(wrapping) and position not in wrapping)
+    for row in rows:
+        table.add_row(*map(_text, row))
+    console = _console()
+    with console.capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+class _Lines:
+    """Progress for a log."""
+
+    def __init__(self, with_notes: bool) -> None:
+        self._with_notes = with_notes
+
+    def advance(self, activity: str, done: int, total: int, note: str = "") -> None:
+        if note and self._with_notes:
+            say(f"[{done}/{total}] {note}", error=True)
+        elif not done:
+            say(f"{activity} …", error=True)
+
+    def warn(self, message: str) -> None:
+        say(f"Warning: {message}", error=True)
+
+
+class _Bar:
+    """Progress for a terminal."""
+
+    def __init__(self, bars: "Bars", with_notes: bool) -> None:
+        self._bars, self._with_notes = bars, with_notes
+        self._bar = bars.add_task("", visible=False)
+
+    def advance(self, activity: str, done: int, total: int, note: str = "") -> None:
+        if not done:
+            self._bars.reset(self._bar, description=_text(activity).plain, total=total, visible=True)
+        self._bars.update(self._bar, completed=done)
+        if note and self._with_notes:
+            self._bars.console.print(_text(note, "dim"))
+
+    def warn(self, message: str) -> None:
+        self._bars.console.print(_text(f"Warning: {message}", "yellow"))
+
+
+@contextmanager
+def progress(with_notes: bool = True) -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield _Lines(with_notes)
+        return
+    from rich import progress as rich
+
+    columns = rich.TextColumn("{task.description}", markup=False), rich.BarColumn(), rich.MofNCompleteColumn()
+    with rich.Progress(*columns, rich.TimeElapsedColumn(), console=_console(error=True), transient=True) as bars:
+        yield _Bar(bars, with_notes)

@@ -1,0 +1,1 @@
+"""agent.yaml: its models, its loader and its frozen snapshot."""

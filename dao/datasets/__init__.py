@@ -1,0 +1,1 @@
+"""Questions, context and gold, in the layout of DataAgent-Bench and DataSpace."""

@@ -1,0 +1,182 @@
+"""Reads gold files as people save them. What is ambiguous is named, never guessed."""
+
+import csv
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from dao.errors import FileError
+from dao.scoring.cells import normalise, parse_number
+from dao.scoring.table import Table, TableTooLargeError, is_blank, numbered_rows
+from dao.store.files import read_text, to_utf8
+from dao.store.masking import one_line
+
+_SEPARATORS = (",", ";", "\t")
+_EXCEL_HINT = re.compile(r"sep=([,;\t|])\r?\n", re.IGNORECASE)
+_DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+(?:[. ][0-9]{3})*,[0-9]+(?:[eE][+-]?[0-9]+)?")
+_RESPELLED = {
+    re.compile(r"[+-]?[0-9]{1,3}(?:[,' \u00a0\u202f][0-9]{3})+(?:\.[0-9]+)?"): "a number with separators in it",
+    _DECIMAL_COMMA: "a number with a decimal comma",
+    re.compile(
+        r"(?:[0-9]{1,2}([/.-])[0-9]{1,2}\1[0-9]{2,4}|[0-9]{4}([/.])[0-9]{1,2}\2[0-9]{1,2})(?: .*)?"
+    ): "a date that isn't ISO",
+}
+
+Rows = list[tuple[int, list[str]]]
+
+
+@dataclass(frozen=True)
+class Gold:
+    table: Table
+    doubts: list[str]
+    """Things that are scored as the benchmark would score them, but may not be what the author meant."""
+
+
+class _AmbiguousError(ValueError):
+    pass
+
+
+def read_gold(path: Path, typed_columns: int | None = None) -> Gold:
+    """`typed_columns` is the number of columns in the task's scoring rules, which settle most doubts."""
+    text = read_text(path)
+    try:
+        gold = _parse(text, typed_columns)
+    except (_AmbiguousError, TableTooLargeError) as error:
+        raise FileError(path, str(error)) from None
+    gold.table.size = len(to_utf8(text))
+    return gold
+
+
+def _parse(text: str, typed_columns: int | None) -> Gold:
+    if hint := _EXCEL_HINT.match(text):
+        text = "\n" + text[hint.end() :]
+    separator, rows = _split(text, (hint[1],) if hint else _SEPARATORS, typed_columns)
+    lines = re.split(r"\r\n|\r|\n", text)
+    header, data = rows[0][1], rows[1:]
+    _check_header(rows)
+    doubts = []
+    for number, row in data:
+        if len(row) > 1 and not "".join(row).strip() and '"' not in lines[number - 1]:
+            doubt = f"has only separators on line {number}, which the benchmark counts as a row of nulls"
+            if typed_columns is None:
+                raise _AmbiguousError(f'{doubt}; delete the line, or write its cells as "" if it is meant')
+            doubts.append(doubt)
+            break
+    if separator != ",":
+        _refuse_decimal_commas(data)
+    if typed_columns is None:
+        if len(header) == 1:
+            _check_single_column(rows, lines)
+        doubts += _doubts(rows)
+    return Gold(Table.from_rows(header, [row for _, row in data]), doubts)
+
+
+def _split(text: str, separators: tuple[str, ...], typed_columns: int | None) -> tuple[str, Rows]:
+    """The separator that makes a rectangle of several columns; failing that, the file must be one column."""
+    readings: dict[str, Rows] = {}
+    for separator in separators:
+        if separator == separators[0] or separator in text:
+            try:
+                readings[separator] = [(n, row) for n, row in numbered_rows(text, separator, True) if not is_blank(row)]
+            except csv.Error:
+                continue
+    if not readings:
+        raise _AmbiguousError("has a quotation mark that is unclosed or misplaced")
+    if not any(readings.values()):
+        raise _AmbiguousError("is empty; it needs at least a header")
+    widths = {separator: {len(row) for _, row in rows} for separator, rows in readings.items()}
+    rectangles = [separator for separator, seen in widths.items() if len(seen) == 1 and seen != {1}]
+    if typed_columns is not None:
+        rectangles = [separator for separator, seen in widths.items() if seen == {typed_columns}][:1] or rectangles
+    if len(rectangles) > 1:
+        raise _AmbiguousError(
+            f"splits evenly on both {rectangles[0]!r} and {rectangles[1]!r}; save it with commas and quote its cells"
+        )
+    if rectangles:
+        return rectangles[0], readings[rectangles[0]]
+
+    # No rectangle: blame the reading in which the header, or else the last row, has the most cells.
+    separator = max(readings, key=lambda s: (len(readings[s][0][1]), len(readings[s][-1][1])))
+    if widths.get(separators[0]) == {1} and len(readings[separator][0][1]) == 1:
+        _refuse_title_over(readings[separator])
+        return separators[0], readings[separators[0]]
+    rows = readings[separator]
+    if widths[separator] == {1}:
+        raise _AmbiguousError("has a quotation mark that is unclosed or misplaced")
+    raise _AmbiguousError(_why_ragged(rows))
+
+
+def _why_ragged(rows: Rows) -> str:
+    header = rows[0][1]
+    number, row = next((n, row) for n, row in rows if len(row) != len(header))
+    shape = f"has {len(header)} column{'s' * (len(header) > 1)} in its header but {len(row)} on line {number}"
+    if len(row) > len(header) and all(cell.strip().lstrip("+-").isdigit() for cell in row[-2:]):
+        return f"{shape}; if “{one_line(','.join(row[-2:]), 40)}” has a decimal comma, write it with a point"
+    if len(header) == 1:
+        return (
+            f"{shape}; if “{one_line(header[0], 40)}” is a title, delete it, or else quote the cells that hold commas"
+        )
+    return f"{shape}; give every line the same number of cells"
+
+
+def _refuse_title_over(rows: Rows) -> None:
+    """One column of text may be a title over a table with another separator."""
+    body = rows[next((i for i, (_, row) in enumerate(rows[:4]) if len(row) > 1), len(rows)) :]
+    if len(body) > 1 and len({len(row) for _, row in body}) == 1:
+        raise _AmbiguousError(
+            f"may have the title “{one_line(rows[0][1][0], 40)}” above its header; delete the title, "
+            "or quote the cells if they are one column of text"
+        )
+
+
+def _check_header(rows: Rows) -> None:
+    number, header = rows[0]
+    names = [name.strip() for name in header]
+    if len(names) > 1 and not any(names):
+        raise _AmbiguousError(f"has only separators on line {number}, where its header should be; delete the line")
+    for i in (0, -1):
+        if len(names) > 1 and len(rows) > 1 and not any(row[i].strip() for _, row in rows):
+            raise _AmbiguousError("has a column with no name and no values; delete the stray separators")
+    if len(names) > 1 and not any(names[1:]):
+        raise _AmbiguousError(
+            f"may have the title “{one_line(names[0], 40)}” above its header; delete it, or name every column"
+        )
+    if len(rows) == 1 and all(parse_number(name) is not None for name in names):
+        raise _AmbiguousError("has values but no header; add a first line of column names")
+
+
+def _refuse_decimal_commas(data: Rows) -> None:
+    for number, row in data:
+        for cell in row:
+            if "," in cell and _DECIMAL_COMMA.fullmatch(cell.strip()):
+                raise _AmbiguousError(
+                    f"has “{one_line(cell, 40)}” on line {number}, which may have a decimal comma; "
+                    "write numbers with a point and no thousands separator"
+                )
+
+
+def _check_single_column(rows: Rows, lines: list[str]) -> None:
+    """In a column of numbers, a word before them all is more likely the real header than a value."""
+    cells = [row[0].strip() for _, row in rows]
+    start = next((i for i, cell in enumerate(cells[:5]) if parse_number(cell) is not None), 0)
+    if start < 2 or " " not in cells[0] or not all(parse_number(cell) is not None for cell in cells[start:]):
+        return
+    number = rows[start - 1][0]
+    if not lines[number - 1].startswith('"') and normalise(cells[start - 1]):
+        raise _AmbiguousError(
+            f"may have the title “{one_line(cells[0], 40)}” above its header; delete the title, "
+            f"or quote line {number} if it is a value"
+        )
+
+
+def _doubts(rows: Rows) -> list[str]:
+    doubts = {}
+    if len(rows) > 1 and all(parse_number(name.strip()) is not None for name in rows[0][1]):
+        doubts["header"] = "has only numbers in its first line, which is taken as the header and not scored"
+    for number, row in rows[1:1000]:
+        for cell in row:
+            if cell[-1:].isdigit() and parse_number(cell) is None:
+                kind = next((kind for shape, kind in _RESPELLED.items() if shape.fullmatch(cell.strip())), None)
+                if kind and kind not in doubts:
+                    doubts[kind] = f"has “{one_line(cell, 40)}” on line {number}, {kind}, which is compared as text"
+    return list(doubts.values())

@@ -1,0 +1,29 @@
+"""Errors that are shown to the user as they are, without a traceback."""
+
+from pathlib import Path
+
+
+class DaoError(Exception):
+    """A wrong call or unusable input. The message gives the cause and the remedy."""
+
+
+class FileError(DaoError):
+    """One file can't be used. Callers that read many files catch it, so that it costs only its own task."""
+
+    def __init__(self, path: Path, cause: str) -> None:
+        super().__init__(f"{path}: {cause}")
+        self.path = path
+        self.cause = cause
+
+    @property
+    def portable(self) -> str:
+        """The message without this machine's folders, fit to be stored and published."""
+        return f"{self.path.parent.name}/{self.path.name}: {self.cause}"
+
+
+class NotUtf8Error(FileError):
+    """The file was saved in another encoding."""
+
+
+class NewerFormatError(FileError):
+    """A later release wrote the file. It is refused rather than half understood."""

@@ -1,0 +1,1 @@
+"""Scores a run and writes the evaluation files."""

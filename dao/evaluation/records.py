@@ -1,0 +1,141 @@
+"""The shape of every evaluation file."""
+
+from typing import ClassVar, Literal, get_args
+
+from pydantic import BaseModel, Field
+
+from dao.datasets.answer_key import MetricSettings
+from dao.datasets.identity import TaskIdentity
+from dao.scoring.diff import Diff
+from dao.store.records import DatasetLocation, Record, TaskStatus
+from dao.traces.figures import TraceFigures
+from dao.traces.trace import Phase
+
+SCORER_VERSION = 1
+"""Raised whenever the same files could get another score."""
+
+Bucket = Literal[
+    "perfect", "partial_correct", "mostly_wrong", "wrong_col_count", "wrong_row_count", "completely_wrong", "no_gold"
+]
+BUCKETS: tuple[Bucket, ...] = get_args(Bucket)
+FailureCategory = Literal["timeout", "planning", "execution", "wrong_answer"]
+
+TASK_RESULT_COLUMNS = (
+    *("run_id", "task_id", "agent_type", "difficulty", "execution_success", "execution_time", "final_score"),
+    *("answer_f1", "column_f1", "row_f1", "trajectory_length", "tool_calls", "tool_failures", "tool_efficiency"),
+    *("unique_tools_used", "tool_diversity", "total_tokens", "llm_calls", "timeout_occurred", "failure_category"),
+    *("failure_stage", "root_cause", "bucket", "pred_rows", "pred_cols", "gold_rows", "gold_cols"),
+)
+
+
+class TaskMetrics(TraceFigures):
+    """A row of task_metrics.csv."""
+
+    run_id: str
+    task_id: str
+    status: TaskStatus | Literal["absent"]
+    difficulty: str
+    execution_success: bool
+    bucket: Bucket
+    final_score: float | None = None
+    answer_precision: float | None = None
+    answer_recall: float | None = None
+    answer_f1: float | None = None
+    column_precision: float | None = None
+    column_recall: float | None = None
+    column_f1: float | None = None
+    row_precision: float | None = None
+    row_recall: float | None = None
+    row_f1: float | None = None
+    pred_rows: int | None = None
+    pred_cols: int | None = None
+    gold_rows: int | None = None
+    gold_cols: int | None = None
+    timeout_occurred: bool | None = None
+    failure_category: FailureCategory | None = None
+    failure_stage: Literal["execution", "answer_generation"] | None = None
+    root_cause: str | None = None
+    recoverable: bool | None = None
+    rows_mispaired: bool | None = None
+    right_values_at_step: int | None = None
+    cost: float | None = None
+
+    REVEALING: ClassVar = (
+        *("gold_rows", "gold_cols", "right_values_at_step"),
+        *(f"{level}_{figure}" for level in ("answer", "column", "row") for figure in ("precision", "recall", "f1")),
+    )
+    """Figures from which gold could be worked out."""
+
+
+TASK_METRIC_COLUMNS = tuple(dict.fromkeys([*TASK_RESULT_COLUMNS, *TaskMetrics.model_fields]))
+
+
+class StepRow(BaseModel):
+    """A row of trajectory.csv."""
+
+    run_id: str
+    task_id: str
+    step_index: int
+    phase: Phase
+    agent: str | None = None
+    action: str = ""
+    ok: bool
+    tool_calls: int
+    llm_seconds: float | None = None
+    tool_seconds: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    thought: str = ""
+
+
+class CallRow(BaseModel):
+    """A row of tool_calls.csv."""
+
+    run_id: str
+    task_id: str
+    step_index: int
+    tool: str | None = None
+    ok: bool | None = None
+    malformed: bool
+    seconds: float | None = None
+    arguments: str = ""
+    error: str | None = None
+
+
+class TaskEvaluation(Record):
+    """evaluation/<task>.json"""
+
+    task_id: str
+    question: str | None = None
+    diagnosis: str
+    diagnosis_reveals_gold: bool = True
+    notes: list[str] = Field(default_factory=list)
+    """Any of them may reveal gold."""
+    diff: Diff | None = None
+
+
+class AttemptDigests(BaseModel):
+    prediction: str | None = None
+    trace: str | None = None
+
+
+class TaskDigests(TaskIdentity, AttemptDigests):
+    pass
+
+
+class Evaluation(Record):
+    """evaluation.json"""
+
+    writer: Literal["dao"] = "dao"
+    scorer_version: int = SCORER_VERSION
+    dao_version: str
+    settings: MetricSettings
+    all_tasks: bool
+    dataset: DatasetLocation
+    dataset_digest: str
+    dataset_tasks: int
+    scorable_tasks: int
+    """The dataset's tasks that have usable gold, in this run or not."""
+    absent_tasks: int
+    """The dataset's tasks that this run lacks."""
+    tasks: dict[str, TaskDigests]

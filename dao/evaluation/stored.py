@@ -1,0 +1,85 @@
+"""Reads an evaluation back from a run folder."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from dao.errors import FileError
+from dao.evaluation.records import SCORER_VERSION, AttemptDigests, CallRow, Evaluation, TaskEvaluation, TaskMetrics
+from dao.evaluation.summary import Summary, summarise
+from dao.store import names
+from dao.store.files import digest_file, read_json
+from dao.store.records import parse_record, read_record
+from dao.store.run import Run
+from dao.store.spreadsheet import read_sheet
+from dao.wording import listing
+
+
+@dataclass(frozen=True)
+class StoredEvaluation:
+    run: Run
+    record: Evaluation
+    tasks: dict[str, TaskMetrics]
+
+    @cached_property
+    def summary(self) -> Summary:
+        return summarise(self.run.id, self.record, list(self.tasks.values()))
+
+    def task_evaluation(self, task_id: str) -> TaskEvaluation:
+        return read_record(_required(self.run, names.task_evaluation(task_id)), TaskEvaluation)
+
+    def calls(self) -> Iterator[CallRow]:
+        return read_sheet(_required(self.run, names.TOOL_CALLS), CallRow)
+
+    def has_changed(self, task_id: str) -> bool:
+        """Whether the task's files differ from those that were scored."""
+        scored, current = self.record.tasks.get(task_id), attempt_digests(self.run, task_id)
+        return scored is None or (scored.prediction, scored.trace) != (current.prediction, current.trace)
+
+    @cached_property
+    def changed_tasks(self) -> list[str]:
+        return list(filter(self.has_changed, dict.fromkeys([*self.run.task_ids, *self.record.tasks])))
+
+    @property
+    def why_stale(self) -> str | None:
+        if self.record.scorer_version != SCORER_VERSION:
+            return "another version of the scorer made it"
+        return f"{listing(self.changed_tasks)} changed since" if self.changed_tasks else None
+
+
+def read_evaluation_record(run: Run) -> Evaluation | None:
+    """None if there is no evaluation.json, or it is another tool's."""
+    path = run.file(names.EVALUATION)
+    document = read_json(path) if path else None
+    if path is None or not isinstance(document, dict) or document.get("writer") != "dao":
+        return None
+    return parse_record(path, document, Evaluation)
+
+
+def load_evaluation(run: Run) -> StoredEvaluation | None:
+    record = read_evaluation_record(run)
+    if record is None:
+        return None
+    path = _required(run, names.TASK_METRICS)
+    tasks = {row.task_id: row for row in read_sheet(path, TaskMetrics)}
+    if tasks.keys() != record.tasks.keys():
+        raise FileError(path, f"doesn't list the same tasks as {names.EVALUATION}")
+    return StoredEvaluation(run, record, tasks)
+
+
+def attempt_digests(run: Run, task_id: str) -> AttemptDigests:
+    def digest(name: str) -> str | None:
+        try:
+            path = run.task_file(task_id, name)
+            return digest_file(path) if path else None
+        except FileError:
+            return None
+
+    return AttemptDigests(prediction=digest(names.PREDICTION), trace=digest(names.TRACE))
+
+
+def _required(run: Run, name: str) -> Path:
+    if path := run.file(name):
+        return path
+    raise FileError(run.path / name, "does not exist")

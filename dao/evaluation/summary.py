@@ -1,0 +1,132 @@
+"""summary_metrics.json, computed from task rows alone, whether fresh or loaded."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from math import fsum
+
+from pydantic import BaseModel
+
+from dao.datasets.answer_key import MetricSettings
+from dao.datasets.dataset import difficulty_order
+from dao.evaluation.intervals import wilson
+from dao.evaluation.records import BUCKETS, Evaluation, TaskMetrics
+from dao.store.records import Record
+
+
+class Figures(BaseModel):
+    total_tasks: int
+    scored_tasks: int
+    successful_tasks: int
+    """Tasks for which an answer was submitted, right or not."""
+    perfect_tasks: int
+    success_rate: float | None
+    perfect_rate: float | None
+    perfect_rate_ci95: tuple[float, float] | None
+    average_score: float | None
+    average_score_ci95: tuple[float, float] | None
+    average_trajectory_length: float | None
+    average_tool_calls: float | None
+    average_execution_time: float | None
+    average_tokens: float | None
+    total_cost: float | None
+    tool_error_rate: float | None
+    timeout_rate: float | None
+    execution_failure_rate: float | None
+
+
+class Loss(BaseModel):
+    root_cause: str
+    tasks: int
+    score_lost: float
+    """By how much the average score would rise if these tasks were perfect."""
+
+
+class FailureAnalysis(BaseModel):
+    failure_categories: dict[str, int]
+    failure_stages: dict[str, int]
+    root_causes: dict[str, int]
+    score_lost: list[Loss]
+
+
+class Summary(Record):
+    run_id: str
+    dataset: str
+    settings: MetricSettings
+    all_tasks: bool
+    dataset_tasks: int
+    absent_tasks: int
+    overall: Figures
+    by_difficulty: dict[str, Figures]
+    failure_analysis: FailureAnalysis
+    bucket_distribution: dict[str, int]
+
+
+def summarise(run_id: str, evaluation: Evaluation, tasks: Sequence[TaskMetrics]) -> Summary:
+    levels = defaultdict(list)
+    for task in tasks:
+        levels[task.difficulty].append(task)
+    buckets = Counter(task.bucket for task in tasks)
+    return Summary(
+        run_id=run_id,
+        dataset=evaluation.dataset.name,
+        settings=evaluation.settings,
+        all_tasks=evaluation.all_tasks,
+        dataset_tasks=evaluation.dataset_tasks,
+        absent_tasks=evaluation.absent_tasks,
+        overall=_figures(tasks),
+        by_difficulty={level.capitalize(): _figures(levels[level]) for level in sorted(levels, key=difficulty_order)},
+        failure_analysis=FailureAnalysis(
+            failure_categories=_tally(task.failure_category for task in tasks),
+            failure_stages=_tally(task.failure_stage for task in tasks),
+            root_causes=_tally(task.root_cause for task in tasks),
+            score_lost=_losses(tasks),
+        ),
+        bucket_distribution={bucket: buckets[bucket] for bucket in BUCKETS if buckets[bucket]},
+    )
+
+
+def _figures(tasks: Sequence[TaskMetrics]) -> Figures:
+    scores = [task.final_score for task in tasks if task.final_score is not None]
+    perfect = sum(task.bucket == "perfect" for task in tasks)
+    calls = sum(task.tool_calls or 0 for task in tasks)
+    costs = [task.cost for task in tasks if task.cost is not None]
+    return Figures(
+        total_tasks=len(tasks),
+        scored_tasks=len(scores),
+        successful_tasks=sum(task.execution_success for task in tasks),
+        perfect_tasks=perfect,
+        success_rate=_mean(task.execution_success for task in tasks),
+        perfect_rate=perfect / len(scores) if scores else None,
+        perfect_rate_ci95=wilson(perfect, len(scores)),
+        average_score=_mean(scores),
+        average_score_ci95=wilson(fsum(scores), len(scores)),
+        average_trajectory_length=_mean(task.trajectory_length for task in tasks),
+        average_tool_calls=_mean(task.tool_calls for task in tasks),
+        average_execution_time=_mean(task.execution_time for task in tasks),
+        average_tokens=_mean(task.total_tokens for task in tasks),
+        total_cost=fsum(costs) if costs else None,
+        tool_error_rate=sum(task.tool_failures or 0 for task in tasks) / calls if calls else None,
+        timeout_rate=_mean(task.timeout_occurred for task in tasks),
+        execution_failure_rate=_mean(task.failure_stage == "execution" for task in tasks),
+    )
+
+
+def _losses(tasks: Sequence[TaskMetrics]) -> list[Loss]:
+    scored = sum(task.final_score is not None for task in tasks)
+    lost = defaultdict(list)
+    for task in tasks:
+        if task.root_cause and task.final_score is not None:
+            lost[task.root_cause].append(1 - task.final_score)
+    losses = [
+        Loss(root_cause=cause, tasks=len(parts), score_lost=fsum(parts) / scored) for cause, parts in lost.items()
+    ]
+    return sorted(losses, key=lambda loss: (-loss.score_lost, loss.root_cause))
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fsum(known) / len(known) if known else None
+
+
+def _tally(values: Iterable[str | None]) -> dict[str, int]:
+    return dict(Counter(filter(None, values)).most_common())

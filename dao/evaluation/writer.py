@@ -1,0 +1,147 @@
+"""Writes the evaluation files in a draft folder, and moves them into the run only when all are whole."""
+
+import itertools
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+from dao.errors import FileError, NewerFormatError
+from dao.evaluation.records import (
+    TASK_METRIC_COLUMNS,
+    TASK_RESULT_COLUMNS,
+    CallRow,
+    Evaluation,
+    StepRow,
+    TaskEvaluation,
+    TaskMetrics,
+)
+from dao.evaluation.stored import read_evaluation_record
+from dao.evaluation.summary import Summary
+from dao.progress import Progress
+from dao.store import names
+from dao.store.files import to_json, to_utf8, write_atomically
+from dao.store.masking import excerpt
+from dao.store.records import record_text
+from dao.store.run import Run
+from dao.store.spreadsheet import SheetWriter
+from dao.traces.trace import Trace
+
+_DRAFT = ".evaluation-draft"
+_LONGEST_TEXT = 1000
+# evaluation.json comes last: it vouches for the others.
+_ARTIFACTS = (
+    names.TASK_EVALUATIONS,
+    names.BASELINE,
+    names.TASK_METRICS,
+    names.TRAJECTORY,
+    names.TOOL_CALLS,
+    names.EVALUATION,
+)
+
+
+@contextmanager
+def evaluation_writer(run: Run, progress: Progress) -> Iterator["EvaluationWriter"]:
+    draft = run.path / _DRAFT
+    try:
+        with FileLock(run.path / names.EVALUATION_LOCK):
+            shutil.rmtree(draft, ignore_errors=True)
+            try:
+                with ExitStack() as sheets:
+                    yield EvaluationWriter(run, draft, sheets, progress)
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
+    except OSError as error:
+        raise FileError(run.path, f"can't take the evaluation files ({error.strerror})") from error
+
+
+class EvaluationWriter:
+    def __init__(self, run: Run, draft: Path, sheets: ExitStack, progress: Progress) -> None:
+        self._run, self._draft, self._sheets, self._progress = run, draft, sheets, progress
+        draft.mkdir()
+        (draft / names.TASK_EVALUATIONS).mkdir()
+        (draft / names.BASELINE).mkdir()
+        self._results = self._sheet(f"{names.BASELINE}/{names.TASK_RESULTS}", *TASK_RESULT_COLUMNS)
+        self._metrics = self._sheet(names.TASK_METRICS, *TASK_METRIC_COLUMNS)
+        self._steps = self._sheet(names.TRAJECTORY, *StepRow.model_fields)
+        self._calls = self._sheet(names.TOOL_CALLS, *CallRow.model_fields)
+
+    def add(self, metrics: TaskMetrics, evaluation: TaskEvaluation, trace: Trace | None) -> None:
+        self._results.add(metrics)
+        self._metrics.add(metrics)
+        self._write(names.task_evaluation(metrics.task_id), to_json(evaluation.model_dump()) + "\n")
+        for step in trace.steps if trace else ():
+            place = {"run_id": metrics.run_id, "task_id": metrics.task_id, "step_index": step.index}
+            self._steps.add(
+                StepRow(
+                    **place,
+                    phase=step.phase,
+                    agent=step.agent,
+                    action=excerpt(step.raw_action, _LONGEST_TEXT),
+                    ok=not step.failed,
+                    tool_calls=len(step.calls),
+                    llm_seconds=step.llm_seconds,
+                    tool_seconds=step.tool_seconds,
+                    input_tokens=step.input_tokens,
+                    output_tokens=step.output_tokens,
+                    thought=excerpt(step.thought, _LONGEST_TEXT),
+                )
+            )
+            for call in step.calls:
+                self._calls.add(
+                    CallRow(
+                        **place,
+                        tool=call.name and excerpt(call.name, _LONGEST_TEXT),
+                        ok=call.ok,
+                        malformed=call.malformed,
+                        seconds=call.seconds,
+                        arguments=excerpt(to_json(call.arguments), _LONGEST_TEXT),
+                        error=call.error and excerpt(call.error, _LONGEST_TEXT),
+                    )
+                )
+
+    def publish(self, evaluation: Evaluation, summary: Summary, report: str, output_dir: Path | None) -> None:
+        self._sheets.close()
+        self._write(f"{names.BASELINE}/{names.SUMMARY_METRICS}", record_text(summary))
+        self._write(f"{names.BASELINE}/{names.REPORT}", report)
+        self._write(names.EVALUATION, record_text(evaluation))
+        if output_dir and output_dir.resolve() != self._run.path / names.BASELINE:
+            for file in (self._draft / names.BASELINE).iterdir():
+                write_atomically(output_dir / file.name, file.read_bytes().decode())
+            shutil.rmtree(self._draft / names.BASELINE)
+
+        replaces_ours = self._holds_our_evaluation()
+        for name in _ARTIFACTS:
+            new, target = self._draft / name, self._run.path / name
+            if os.path.lexists(target):
+                if replaces_ours:
+                    target.rename(self._draft / f"old-{name}")
+                elif new.exists():
+                    self._set_aside(target)
+            if new.exists():
+                new.rename(target)
+
+    def _holds_our_evaluation(self) -> bool:
+        try:
+            return read_evaluation_record(self._run) is not None
+        except NewerFormatError:
+            raise
+        except FileError:
+            return False
+
+    def _set_aside(self, target: Path) -> None:
+        """A team's own scorer may have used the same name."""
+        spares = (target.with_name(f"{target.name}.original{n or ''}") for n in itertools.count())
+        spare = next(spare for spare in spares if not os.path.lexists(spare))
+        target.rename(spare)
+        self._progress.warn(f"{self._run.id}: {target.name} was already there, and is kept as {spare.name}.")
+
+    def _sheet(self, name: str, *columns: str) -> SheetWriter:
+        file = (self._draft / name).open("w", encoding="utf-8", errors="replace", newline="")
+        return SheetWriter(self._sheets.enter_context(file), columns)
+
+    def _write(self, name: str, text: str) -> None:
+        (self._draft / name).write_bytes(to_utf8(text))

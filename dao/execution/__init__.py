@@ -1,0 +1,1 @@
+"""Runs an agent over tasks and writes the run folder."""

@@ -1,0 +1,113 @@
+"""Translates between steps and the chat completions wire format."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from dao.models.protocol import Briefing, Reply, malformed_call
+from dao.models.text_actions import action_instructions, parse_action
+from dao.store.files import parse_json, to_json
+from dao.traces.loose import as_text
+from dao.traces.trace import Step, ToolCall
+
+Message = dict[str, Any]
+
+
+class _Function(BaseModel):
+    name: str | None = None
+    arguments: Any = None
+
+
+class _WireCall(BaseModel):
+    id: str | None = None
+    function: _Function = _Function()
+
+
+class _WireMessage(BaseModel):
+    content: str | list[dict[str, Any]] | None = None
+    reasoning_content: str | None = None
+    refusal: str | None = None
+    tool_calls: list[_WireCall] | None = None
+
+
+class _Choice(BaseModel):
+    message: _WireMessage
+    finish_reason: str | None = None
+
+
+class _Usage(BaseModel):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class Completion(BaseModel):
+    """Only what we use, and as optional as compatible servers make it."""
+
+    choices: list[_Choice] = Field(min_length=1)
+    model: str | None = None
+    usage: _Usage | None = None
+
+
+def to_messages(briefing: Briefing, steps: Sequence[Step], native: bool) -> list[Message]:
+    system = briefing.system if native else f"{briefing.system}\n\n{action_instructions(briefing.tools)}"
+    messages: list[Message] = [{"role": "system", "content": system}, {"role": "user", "content": briefing.prompt}]
+    for step in steps:
+        if native and all(call.id for call in step.calls):
+            wire_calls = [_wire_call(call) for call in step.calls]
+            messages.append({"role": "assistant", "content": step.raw_response, "tool_calls": wire_calls})
+            messages += [{"role": "tool", "tool_call_id": call.id, "content": _result(call)} for call in step.calls]
+        else:
+            messages.append({"role": "assistant", "content": step.raw_response or "(no reply)"})
+            messages.append({"role": "user", "content": f"Observation: {_result(step.calls[0])}"})
+    return messages
+
+
+def _wire_call(call: ToolCall) -> Message:
+    # Servers parse the arguments in the history again, and refuse the whole request if those are broken.
+    arguments = to_json(call.arguments if isinstance(call.arguments, dict) else {})
+    name = call.name if call.name and call.name.isascii() and call.name.isidentifier() else "unknown"
+    return {"id": call.id, "type": "function", "function": {"name": name[:64], "arguments": arguments}}
+
+
+def _result(call: ToolCall) -> str:
+    if call.ok:
+        return as_text(call.output)
+    return f"Error: {call.error}" + (f"\n{as_text(call.output)}" if call.output else "")
+
+
+def to_reply(completion: Completion, earlier: Sequence[Step], native: bool) -> Reply:
+    choice, usage = completion.choices[0], completion.usage or _Usage()
+    message = choice.message
+    content = message.content or message.refusal or ""
+    text = content if isinstance(content, str) else "".join(as_text(part.get("text")) for part in content)
+    if not native:
+        thought, call = parse_action(text)
+        calls = [call]
+    elif message.tool_calls:
+        thought, calls = text, _calls(message.tool_calls, earlier)
+    else:
+        thought, calls = text, [malformed_call("The reply has no tool call. Call a tool, and finish with `answer`.")]
+    if choice.finish_reason == "length" and calls[-1].malformed:
+        calls[-1].error = f"The reply was cut off at the token limit; keep it shorter. {calls[-1].error}"
+    thought = "\n\n".join(filter(None, [message.reasoning_content, thought]))
+    return Reply(calls, thought, text, completion.model, usage.prompt_tokens, usage.completion_tokens)
+
+
+def _calls(wire_calls: list[_WireCall], earlier: Sequence[Step]) -> list[ToolCall]:
+    used = {call.id for step in earlier for call in step.calls}
+    calls = []
+    for number, wire in enumerate(wire_calls, 1):
+        name, arguments = wire.function.name or None, wire.function.arguments
+        try:
+            call = ToolCall(
+                name=name,
+                arguments=parse_json(arguments) if isinstance(arguments, str) and arguments.strip() else arguments,
+            )
+            call.arguments = {} if call.arguments is None or not as_text(call.arguments).strip() else call.arguments
+        except ValueError as error:
+            call = malformed_call(f"The arguments are not valid JSON ({error}).", name, arguments)
+        call.id = wire.id if wire.id and wire.id not in used else f"call_{len(earlier) + 1}_{number}"
+        used.add(call.id)
+        calls.append(call)
+    return calls

@@ -1,0 +1,48 @@
+"""What an agent needs of a model. The steps so far are the conversation, so nothing else has to be kept."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from dao.traces.trace import Step, ToolCall
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    """JSON Schema."""
+
+
+@dataclass(frozen=True)
+class Briefing:
+    task_id: str
+    system: str
+    prompt: str
+    tools: Sequence[ToolSpec]
+
+
+@dataclass(frozen=True)
+class Reply:
+    calls: list[ToolCall]
+    """At least one. A call that couldn't be understood is already marked as failed."""
+    thought: str = ""
+    text: str = ""
+    model: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+class ModelError(Exception):
+    """The model gave no reply."""
+
+
+class Model(Protocol):
+    async def reply(self, briefing: Briefing, steps: Sequence[Step]) -> Reply: ...
+
+    async def close(self) -> None: ...
+
+
+def malformed_call(problem: str, name: str | None = None, arguments: Any = None) -> ToolCall:
+    return ToolCall(name=name, arguments=arguments, ok=False, malformed=True, error=problem)

@@ -1,0 +1,14 @@
+"""Picks the client that agent.yaml asks for."""
+
+from dao.config.loader import LoadedAgent
+from dao.models.protocol import Model
+from dao.models.scripted import ScriptedModel
+
+
+def open_model(agent: LoadedAgent) -> Model:
+    if script := agent.config.model.script:
+        return ScriptedModel(agent.folder / script)
+    # The SDK is slow to import, and a scripted run doesn't need it.
+    from dao.models.openai_chat import OpenAIChat
+
+    return OpenAIChat(agent.config.model, agent.redactor)

@@ -1,0 +1,57 @@
+"""Replays replies from a file while the tools really run. It tests the harness and says nothing about a model."""
+
+import asyncio
+import copy
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, model_validator
+
+from dao.config.agent import Closed
+from dao.config.yaml_file import read_yaml, validate
+from dao.models.protocol import Briefing, ModelError, Reply
+from dao.models.text_actions import parse_action
+from dao.traces.trace import Step, ToolCall
+
+
+class ScriptedReply(Closed):
+    thought: str = ""
+    tool: str | None = None
+    arguments: dict[str, Any] = Field(default_factory=dict)
+    text: str | None = None
+    """A raw reply, read as a JSON action."""
+    error: str | None = None
+    """The request fails with this message."""
+    delay_seconds: float = Field(default=0, ge=0)
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if sum(value is not None for value in (self.tool, self.text, self.error)) != 1:
+            raise ValueError("needs exactly one of `tool`, `text` and `error`")
+        return self
+
+
+class Script(Closed):
+    tasks: dict[str, list[ScriptedReply]]
+
+
+class ScriptedModel:
+    def __init__(self, path: Path) -> None:
+        self._script = validate(path, read_yaml(path), Script)
+
+    async def reply(self, briefing: Briefing, steps: Sequence[Step]) -> Reply:
+        replies = self._script.tasks.get(briefing.task_id, [])
+        if len(steps) >= len(replies):
+            raise ModelError(f"the script has no reply {len(steps) + 1} for {briefing.task_id}")
+        reply = replies[len(steps)]
+        await asyncio.sleep(reply.delay_seconds)
+        if reply.error is not None:
+            raise ModelError(reply.error)
+        if reply.text is not None:
+            thought, call = parse_action(reply.text)
+            return Reply([call], thought, reply.text)
+        return Reply([ToolCall(name=reply.tool, arguments=copy.deepcopy(reply.arguments))], reply.thought)
+
+    async def close(self) -> None:
+        pass

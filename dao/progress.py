@@ -1,0 +1,22 @@
+"""How long actions report, without knowing of terminals."""
+
+from typing import Protocol
+
+
+class Progress(Protocol):
+    def advance(self, activity: str, done: int, total: int, note: str = "") -> None:
+        """`done` of `total` parts of `activity` are finished. A note is worth a line of its own."""
+
+    def warn(self, message: str) -> None:
+        """The action goes on, but the user should know this."""
+
+
+class _Silent:
+    def advance(self, activity: str, done: int, total: int, note: str = "") -> None:
+        pass
+
+    def warn(self, message: str) -> None:
+        pass
+
+
+SILENT: Progress = _Silent()

@@ -1,0 +1,1 @@
+"""Pure table scoring: both official metrics, the cell diff and its diagnosis."""

@@ -1,0 +1,83 @@
+"""Findings about how the file is laid out. Each is tested by undoing it and scoring again."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dao.scoring.cells import parse_number
+from dao.scoring.diagnosis import phrases
+from dao.scoring.table import Table, TableTooLargeError, parse_prediction
+from dao.scoring.verdict import PERFECT, Metric
+from dao.wording import count
+
+_SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "vertical bars"}
+
+
+class Repair(NamedTuple):
+    cause: str
+    clause: str
+    remedy: str
+    """Completes `…, it would score 1.00`."""
+    table: Table
+    evident: bool = False
+    """The fault is plain from the file alone, so it is named even if mending it doesn't raise the score."""
+
+
+def find_repair(text: str, gold: Table, prediction: Table, metric: Metric, score: float) -> tuple[Repair, float] | None:
+    if score >= PERFECT:
+        return None
+    try:
+        for repair in _repairs(text, gold, prediction):
+            repaired = metric(gold, repair.table).score
+            if repaired > score or repair.evident:
+                return repair, repaired
+    except TableTooLargeError:
+        pass
+    return None
+
+
+def _repairs(text: str, gold: Table, prediction: Table) -> Iterator[Repair]:
+    for separator, name in _SEPARATORS.items():
+        if any(separator in cell for cell in prediction.header):
+            table = parse_prediction(text, separator)
+            evident = table.width > 1 and table.flaw is None and gold.width > 1
+            clause = f"the file is separated by {name}, and the benchmark splits only on commas"
+            yield Repair("wrong_separator", clause, "with commas", table, evident)
+
+    surplus = prediction.height - gold.height
+    if surplus == -1 and prediction.width:
+        table = Table.from_rows([""] * prediction.width, [prediction.header, *prediction.rows()])
+        evident = not prediction.height and all(parse_number(cell.strip()) is not None for cell in prediction.header)
+        clause = "the file has no header, so its first row is taken for the column names and lost"
+        yield Repair("missing_header", clause, "with a header", table, evident)
+    if surplus > 0:
+        yield from _surplus_lines(prediction, surplus)
+    if (prediction.height, prediction.width) == (gold.width, gold.height) != (1, 1) and gold.height != gold.width:
+        table = Table.from_rows([""] * prediction.height, prediction.columns)
+        yield Repair("wrong_shape", "the table lies on its side, with columns where gold has rows", "transposed", table)
+    if (prediction.height, prediction.width, gold.width) == (1, 1, 1) and gold.height > 1:
+        items = re.split(r"[,;、，\n]", prediction.columns[0][0].strip("[] "))
+        table = Table.from_rows(prediction.header, [[item.strip("'\" ")] for item in items])
+        clause = f"the answer packs {count(len(items), 'value')} into one cell"
+        yield Repair("wrong_shape", clause, "with a row for each", table)
+
+
+def _surplus_lines(prediction: Table, surplus: int) -> Iterator[Repair]:
+    rows = list(prediction.rows())
+    filled = [row for row in rows if "".join(row).strip()]
+    if len(rows) - len(filled) == surplus:
+        clause = f"the file has {count(surplus, 'row')} of empty cells, which the benchmark counts as nulls"
+        yield Repair("malformed_csv", clause, "without that", Table.from_rows(prediction.header, filled))
+    elif surplus <= 4 and _is_title(prediction.header, rows[:surplus], rows[surplus:]):
+        clause = (
+            f"the file starts with {phrases.value(prediction.header[0])} above its header, so the header counts as data"
+        )
+        yield Repair("malformed_csv", clause, "without that", Table.from_rows(rows[surplus - 1], rows[surplus:]))
+
+
+def _is_title(first_line: list[str], lines_to_header: list[tuple[str, ...]], data: list[tuple[str, ...]]) -> bool:
+    if len(first_line) > 1:
+        return not any("".join(line[1:]).strip() for line in (first_line, *lines_to_header[:-1]))
+    # In one column of text, a header under a title looks just like a surplus row.
+    is_number = [parse_number(row[0].strip()) is not None for row in (lines_to_header[-1], *data[:5])]
+    return not is_number[0] and len(is_number) > 1 and all(is_number[1:])

@@ -1,0 +1,1 @@
+"""Compiles runs into a static site."""

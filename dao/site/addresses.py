@@ -1,0 +1,26 @@
+"""Where each page lives, from the site's root."""
+
+from dao.store.files import digest_text
+from dao.store.masking import mask
+from dao.store.names import slug
+
+OVERVIEW = "index.html"
+RUN_LIST = "runs/index.html"
+TASK_LIST = "tasks/index.html"
+
+
+def run_page(run_id: str) -> str:
+    return f"runs/{_segment(run_id)}/index.html"
+
+
+def task_page(run_id: str, task_id: str) -> str:
+    return f"runs/{_segment(run_id)}/tasks/{_segment(task_id)}.html"
+
+
+def task_across_runs(task_id: str) -> str:
+    """Task pages link here and not to each other, so that adding a run rewrites none of them."""
+    return f"tasks/{_segment(task_id)}/index.html"
+
+
+def _segment(name: str) -> str:
+    return slug(name) if mask(name) == name else f"masked.{digest_text(name)[-12:]}"

@@ -1,0 +1,86 @@
+"""Turns the free-form JSON of a step into blocks that a person can read: code, text and tables."""
+
+from dataclasses import dataclass, field
+from posixpath import basename
+from typing import Any
+
+from dao.scoring.table import cell_text
+from dao.site.renderer import Renderer
+from dao.store.files import to_json
+from dao.store.masking import excerpt
+from dao.traces.outputs import OutputTable, output_table
+from dao.wording import count
+
+_SHOWN_CHARACTERS = 4_000
+_SHOWN_ROWS, _SHOWN_COLUMNS, _SHOWN_CELL = 20, 30, 200
+_LONG_TEXT = 80
+_MOST_PARTS = 8
+
+
+@dataclass
+class Block:
+    label: str
+    text: str = ""
+    columns: list[str] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)
+    facts: list[tuple[str, str]] = field(default_factory=list)
+    cut: str | None = None
+    """How much is shown, if not everything."""
+    whole: str | None = None
+    """The address of the text file with everything."""
+
+
+class Blocks:
+    """Makes the blocks of one page, and writes what they cut to text files beside it."""
+
+    def __init__(self, renderer: Renderer, page: str) -> None:
+        self._renderer, self._folder, self._files = renderer, page.removesuffix(".html") + ".full", 0
+
+    def of(self, label: str, value: Any) -> list[Block]:
+        if value is None or value in ("", {}, []):
+            return []
+        if table := output_table(value):
+            return [self._table(label, table), *self.of("", table.rest)]
+        if not isinstance(value, dict) or len(value) > _MOST_PARTS:
+            return [self.text(label, value)]
+        blocks, facts = [], []
+        for key, part in value.items():
+            if part is None or part == "":
+                continue
+            text = part if isinstance(part, str) else to_json(part)
+            if key in ("sql", "code", "stdout", "output") or len(text) > _LONG_TEXT or "\n" in text:
+                blocks.append(self.text(excerpt(key, _LONG_TEXT), part))
+            else:
+                facts.append((excerpt(key, _LONG_TEXT), text))
+        return [Block(label, facts=facts), *blocks] if facts else blocks
+
+    def text(self, label: str, value: Any) -> Block:
+        text = _readable(value)
+        if len(text) <= _SHOWN_CHARACTERS:
+            return Block(label, text)
+        cut = f"the first {_SHOWN_CHARACTERS:,} of {len(text):,} characters"
+        return Block(label, excerpt(text, _SHOWN_CHARACTERS), cut=cut, whole=self.attach(text))
+
+    def attach(self, text: str) -> str:
+        self._files += 1
+        self._renderer.text_file(f"{self._folder}/{self._files}.txt", text)
+        return f"{basename(self._folder)}/{self._files}.txt"
+
+    def _table(self, label: str, table: OutputTable) -> Block:
+        lines = [
+            [cell_text(cell) for cell in row[:_SHOWN_COLUMNS]] for row in (table.columns, *table.rows[:_SHOWN_ROWS])
+        ]
+        header, *rows = ([excerpt(cell, _SHOWN_CELL) for cell in line] for line in lines)
+        block = Block(label, columns=header, rows=rows)
+        if len(rows) < len(table.rows) or len(header) < len(table.columns) or [header, *rows] != lines:
+            block.cut = f"an extract of {count(len(table.rows), 'row')} and {count(len(table.columns), 'column')}"
+            block.whole = self.attach("\n".join(map(to_json, (table.columns, *table.rows))))
+        return block
+
+
+def _readable(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    compact = to_json(value)
+    # Indentation multiplies the size of deeply nested values.
+    return to_json(value, indent=2) if len(compact) < 100_000 else compact

@@ -1,0 +1,70 @@
+"""Renders page templates into shells. Every piece of text is masked and escaped here, whatever the template."""
+
+import re
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from dao import __version__, wording
+from dao.bundled import bundled
+from dao.scoring.causes import describe
+from dao.site import addresses
+from dao.site.folder import SiteFolder
+from dao.site.shells import Theme
+from dao.store.files import to_utf8
+from dao.store.masking import excerpt, mask, one_line
+
+# One shell for each depth, since a shell's links to the theme are relative.
+_SHELLS = {
+    "overview": addresses.OVERVIEW,
+    "run_list": addresses.RUN_LIST,
+    "task_list": addresses.TASK_LIST,
+    "run": addresses.run_page("run"),
+    "task": addresses.task_page("run", "task"),
+    "task_across_runs": addresses.task_across_runs("task"),
+}
+# Values are quoted in curly marks and may hold backticks of their own.
+_CODE_SPAN = re.compile(r"(“[^”]*”)|`([^`]+)`")
+
+
+class Renderer:
+    def __init__(self, theme: Theme, folder: SiteFolder, site_title: str, hide_gold: bool) -> None:
+        self._theme, self._folder, self._site_title = theme, folder, site_title
+        self._templates = Environment(
+            loader=FileSystemLoader(bundled("site_templates") / "pages"),
+            autoescape=True,
+            undefined=StrictUndefined,
+            finalize=_masked,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._templates.globals.update(
+            say=wording, at=addresses, cause=describe, hide_gold=hide_gold, version=__version__
+        )
+        self._templates.filters.update(prose=_prose, excerpt=excerpt, one_line=one_line)
+
+    def page(self, template: str, address: str, title: str, **context: Any) -> None:
+        body = self._templates.get_template(f"{template}.html").render(root="../" * address.count("/"), **context)
+        slots = {"site": mask(self._site_title), "title": mask(title), "body": Markup(body)}
+        self._folder.add(address, to_utf8(self._theme.shells[_SHELLS[template]].fill(slots)))
+
+    def text_file(self, address: str, text: str) -> None:
+        # Without a BOM, browsers guess the encoding of a .txt file.
+        self._folder.add(address, b"\xef\xbb\xbf" + to_utf8(mask(text)))
+
+
+def _masked(value: object) -> object:
+    return mask(value) if type(value) is str else value
+
+
+def _prose(sentence: str) -> Markup:
+    """A diagnosis, with its column names set as code."""
+    before, pieces = 0, []
+    text = mask(sentence)
+    for span in _CODE_SPAN.finditer(text):
+        if span[2]:
+            pieces += [escape(text[before : span.start()]), Markup("<code>{}</code>").format(span[2])]
+            before = span.end()
+    return Markup().join([*pieces, text[before:]])

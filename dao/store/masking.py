@@ -1,0 +1,48 @@
+"""Masks what looks like a key or a home folder. Other agents' runs were never cleaned, and sites get published."""
+
+import re
+
+from dao.store.redaction import REDACTED, redact_urls
+
+# Inside JSON text a key may follow the two characters \n, which leaves no word boundary.
+_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
+_KEY_SHAPE = re.compile(
+    _START + r"(?:sk-(?=[\w-]{0,60}[0-9A-Z])[\w-]{16,}"
+    r"|[sr]k_(?:live|test)_\w{16,}"
+    r"|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}"
+    r"|(?:hf|gsk)_[A-Za-z0-9]{20,}|lsv2_\w{20,}|xai-\w{20,}"
+    r"|xox[abeprs]-[\w-]{10,}"
+    r"|(?:AKIA|ASIA)[0-9A-Z]{16}|LTAI[0-9A-Za-z]{12,}|AIza[\w-]{30,}"
+    r"|eyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]{8,})",
+    re.ASCII,
+)
+_PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----.*?(?:-----END [A-Z ]{0,20}KEY-----|\Z)", re.DOTALL)
+_CREDENTIAL = re.compile(
+    r"""(\b(?:bearer\s{1,3}|authorization[\\"':=\s]{1,8}basic\s)"""
+    r"""|(?:api[_-]?key|secret(?:[_-]?access)?(?:[_-]?key)?|password|(?:access|auth|api)[_-]?token)"""
+    r"""[\\"']{0,4}\s?[:=]\s?[\\"']{0,4})"""
+    r"""(?=[\w.~+/=-]{0,60}[0-9])[\w.~+/=-]{8,}""",
+    re.ASCII | re.IGNORECASE,
+)
+_USER = r"""[^\\/\s"'<>:;,()\[\]]+"""
+_HOME = re.compile(
+    rf"(?:[A-Za-z]:[\\/]+|/mnt/[a-z]/)(?i:Users)[\\/]+(?:{_USER}(?: {_USER}){{1,2}}(?=[\\/])|{_USER})"
+    rf"|(?:(?<![\w-])|(?<=\\[nrt]))(?:/(?:home|Users)/{_USER}|/root(?=/))"
+)
+
+
+def mask(text: str) -> str:
+    text = _KEY_SHAPE.sub(REDACTED, _PRIVATE_KEY.sub(REDACTED, text))
+    return _HOME.sub("~", redact_urls(_CREDENTIAL.sub(rf"\1{REDACTED}", text)))
+
+
+def excerpt(text: str, length: int) -> str:
+    """The start of a text. It is masked first, since half a key no longer has a key's shape."""
+    if len(text) <= length:
+        return text
+    start = mask(text[: length + 2000])
+    return start if len(start) <= length and len(text) <= length + 2000 else start[: length - 1] + "…"
+
+
+def one_line(text: str, length: int) -> str:
+    return excerpt(" ".join(text[: length + 4000].split()), length)

@@ -1,0 +1,50 @@
+"""The name of every artifact, and the rules for ids that become file names."""
+
+import hashlib
+import re
+
+from dao.store.files import to_utf8
+
+MANIFEST = "run_manifest.json"
+CONFIG = "run_config.json"
+EVENTS = "run_events.jsonl"
+OWNER_LOCK = ".run.lock"
+KIT_SUMMARY = "summary.json"
+
+TRACE = "trace.json"
+PREDICTION = "prediction.csv"
+
+EVALUATION = "evaluation.json"
+EVALUATION_LOCK = ".evaluation.lock"
+TASK_EVALUATIONS = "evaluation"
+TASK_METRICS = "task_metrics.csv"
+TRAJECTORY = "trajectory.csv"
+TOOL_CALLS = "tool_calls.csv"
+BASELINE = "baseline_evaluation"
+TASK_RESULTS = "task_results.csv"
+SUMMARY_METRICS = "summary_metrics.json"
+REPORT = "evaluation_report.md"
+
+_PLAIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,79}")
+
+
+def natural_order(name: str) -> tuple[list[str | tuple[int, str]], str]:
+    """A sort key that puts task_2 before task_10."""
+    parts = re.split(r"([0-9]+)", name.casefold())
+    return [(len(part.lstrip("0")), part.lstrip("0")) if i % 2 else part for i, part in enumerate(parts)], name
+
+
+def is_folder_name(name: str) -> bool:
+    return bool(name) and not name.startswith(".") and len(to_utf8(name)) <= 240 and not re.search(r"[/\\\0]", name)
+
+
+def slug(name: str) -> str:
+    """A name that is safe in any URL and file system, and differs for different names."""
+    if _PLAIN.fullmatch(name):
+        return name
+    readable = "-".join(re.findall(r"[A-Za-z0-9_]+", name))[:40].strip("_-") or "id"
+    return f"{readable}.{hashlib.sha256(name.encode('utf-8', 'surrogatepass')).hexdigest()[:12]}"
+
+
+def task_evaluation(task_id: str) -> str:
+    return f"{TASK_EVALUATIONS}/{task_id if is_folder_name(task_id) else slug(task_id)}.json"

@@ -1,0 +1,119 @@
+"""The versioned JSON files of a run, and the one way in which they are read and written."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import AwareDatetime, BaseModel, Field, ValidationError
+
+from dao.errors import FileError, NewerFormatError
+from dao.store.files import read_json, to_json, write_atomically
+
+FORMAT_VERSION = 1
+
+RunStatus = Literal["running", "interrupted", "stopped", "finished"]
+TaskStatus = Literal["pending", "running", "waiting", "succeeded", "failed", "cancelled", "unreadable"]
+UNDER_WAY = ("pending", "running", "waiting")
+
+
+class Record(BaseModel):
+    format_version: int = FORMAT_VERSION
+
+
+class DatasetLocation(BaseModel):
+    """Paths are relative to the run folder, so that a run and its dataset can move together."""
+
+    name: str
+    task_root: str | None
+    gold_root: str | None
+
+
+class Manifest(Record):
+    run_id: str
+    status: RunStatus
+    agent: str
+    model: str | None
+    scripted: bool
+    started: AwareDatetime
+    ended: AwareDatetime | None = None
+    tasks: list[str]
+    dataset: DatasetLocation
+    snapshot_digest: str
+    sandbox: Literal["bubblewrap", "none"]
+
+
+class PromptVersion(BaseModel):
+    path: str
+    digest: str
+    body: str
+    front_matter: dict[str, Any]
+
+
+class GitState(BaseModel):
+    commit: str
+    dirty: bool
+
+
+class SnapshotMetadata(BaseModel):
+    agent_config: dict[str, Any]
+    prompt_version: PromptVersion | None = None
+    secret_sources: dict[str, str] = Field(default_factory=dict)
+    dao_version: str
+    arguments: dict[str, Any]
+    git: GitState | None = None
+
+
+class Prices(BaseModel, extra="forbid"):
+    """For a million tokens."""
+
+    input: float = Field(ge=0, allow_inf_nan=False)
+    output: float = Field(ge=0, allow_inf_nan=False)
+
+
+class RunConfig(Record):
+    metadata: SnapshotMetadata
+
+    @property
+    def prices(self) -> Prices | None:
+        try:
+            return Prices.model_validate(self.metadata.agent_config["model"]["prices"])
+        except (KeyError, TypeError, ValidationError):
+            return None
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def read_record(path: Path, kind: type[Model]) -> Model:
+    return parse_record(path, read_json(path), kind)
+
+
+def parse_record(path: Path, document: object, kind: type[Model]) -> Model:
+    version = document.get("format_version") if isinstance(document, dict) else None
+    if issubclass(kind, Record) and isinstance(version, int) and version > FORMAT_VERSION:
+        raise NewerFormatError(
+            path,
+            f"has format version {version}, and this dao reads up to {FORMAT_VERSION}; upgrade data-agent-observatory",
+        )
+    try:
+        return kind.model_validate(document)
+    except ValidationError as error:
+        raise FileError(path, f"is not in the expected form ({first_problem(error)})") from None
+
+
+def first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    message = problem["msg"].removeprefix("Value error, ")
+    return f"{'.'.join(map(str, problem['loc']))}: {message}" if problem["loc"] else message
+
+
+def record_text(record: BaseModel) -> str:
+    return to_json(record.model_dump(mode="json"), indent=2) + "\n"
+
+
+def write_record(path: Path, record: BaseModel) -> None:
+    write_atomically(path, record_text(record))

@@ -1,0 +1,159 @@
+"""One run folder, ours or another agent's."""
+
+import os
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+
+from dao.errors import FileError, NewerFormatError
+from dao.store import names
+from dao.store.events import Event, read_events
+from dao.store.files import read_json
+from dao.store.records import Manifest, Model, RunConfig, RunStatus, read_record
+from dao.wording import listing
+
+RUN_ID_TIME = "%Y%m%dT%H%M%SZ"
+
+
+@dataclass(frozen=True)
+class KitOutcome:
+    """A task's line in the starter kit's summary.json."""
+
+    succeeded: bool | None
+    failure_reason: str | None
+
+
+class Run:
+    """Reads lazily and remembers what it read: open the run again to see later changes."""
+
+    def __init__(self, path: Path, run_id: str | None = None) -> None:
+        self.path = path.resolve()
+        self.id = run_id or Path(os.path.abspath(path)).name
+        self._damage: dict[str, str] = {}
+
+    def file(self, relative: str) -> Path | None:
+        """The artifact's path, or None if it isn't there."""
+        path = self.path / relative
+        if not os.path.lexists(path):
+            return None
+        if not Path(os.path.realpath(path)).is_relative_to(self.path):
+            raise FileError(path, "is a link that leads out of the run folder, and is not followed")
+        if not path.is_file():
+            raise FileError(path, "is not a file")
+        return path
+
+    def task_file(self, task_id: str, name: str) -> Path | None:
+        if not names.is_folder_name(task_id):
+            raise FileError(self.path / names.KIT_SUMMARY, f"lists the task id {task_id!r}, which can't name a folder")
+        return self.file(f"{task_id}/{name}")
+
+    @cached_property
+    def manifest(self) -> Manifest | None:
+        return self._optional_record(names.MANIFEST, Manifest)
+
+    @cached_property
+    def config(self) -> RunConfig | None:
+        return self._optional_record(names.CONFIG, RunConfig) if self.manifest else None
+
+    @cached_property
+    def kit_summary(self) -> dict[str, KitOutcome]:
+        try:
+            path = self.file(names.KIT_SUMMARY)
+            document = read_json(path) if path else None
+        except FileError as error:
+            self._damage[names.KIT_SUMMARY] = error.cause
+            return {}
+        tasks = document.get("tasks") if isinstance(document, dict) else None
+        return {
+            task["task_id"]: KitOutcome(
+                task["succeeded"] if isinstance(task.get("succeeded"), bool) else None,
+                str(task["failure_reason"]) if task.get("failure_reason") else None,
+            )
+            for task in (tasks if isinstance(tasks, list) else [])
+            if isinstance(task, dict) and isinstance(task.get("task_id"), str)
+        }
+
+    @cached_property
+    def task_ids(self) -> list[str]:
+        """The manifest's tasks in their order, then any others in natural order."""
+        folders = [
+            entry.name
+            for entry in subfolders(self.path)
+            if holds_task_files(entry) or (entry.name.startswith("task_") and entry.name[5:].isdigit())
+        ]
+        others = sorted({*self.kit_summary, *folders}, key=names.natural_order)
+        return list(dict.fromkeys([*(self.manifest.tasks if self.manifest else []), *others]))
+
+    @cached_property
+    def status(self) -> RunStatus | None:
+        """Unknown for another agent's run."""
+        if self.manifest is None:
+            return None
+        if self.manifest.status != "running" or self._has_live_owner():
+            return self.manifest.status
+        # The owner may have finished between our reading of the manifest and our look at the lock.
+        latest = self._optional_record(names.MANIFEST, Manifest) or self.manifest
+        return "interrupted" if latest.status == "running" else latest.status
+
+    @cached_property
+    def started(self) -> datetime | None:
+        if self.manifest:
+            return self.manifest.started
+        try:
+            return datetime.strptime(self.path.name[:16], RUN_ID_TIME).replace(tzinfo=UTC)
+        except ValueError:
+            return None
+
+    @cached_property
+    def events(self) -> list[Event]:
+        try:
+            path = self.file(names.EVENTS) if self.manifest else None
+            events, torn = read_events(path) if path else ([], [])
+        except FileError as error:
+            self._damage[names.EVENTS] = error.cause
+            return []
+        if torn:
+            self._damage[names.EVENTS] = f"is damaged at line {listing([str(n) for n in torn])}; the rest was read"
+        return events
+
+    def damage(self) -> list[str]:
+        """What is wrong with the files that belong to the run as a whole."""
+        _ = self.manifest, self.config, self.kit_summary, self.events
+        return [f"{name} {cause}" for name, cause in sorted(self._damage.items())]
+
+    def _optional_record(self, name: str, kind: type[Model]) -> Model | None:
+        try:
+            path = self.file(name)
+            return read_record(path, kind) if path else None
+        except NewerFormatError:
+            raise
+        except FileError as error:
+            self._damage[name] = error.cause
+            return None
+
+    def _has_live_owner(self) -> bool:
+        from filelock import FileLock, Timeout
+
+        try:
+            lock = self.file(names.OWNER_LOCK)
+            if lock is None:
+                return False
+            with FileLock(lock, blocking=False):
+                return False
+        except Timeout:
+            return True
+        except (OSError, FileError):
+            return False
+
+
+def subfolders(folder: Path) -> list[Path]:
+    try:
+        with os.scandir(folder) as entries:
+            return [Path(entry.path) for entry in entries if entry.is_dir() and not entry.name.startswith(".")]
+    except OSError:
+        return []
+
+
+def holds_task_files(folder: Path) -> bool:
+    return os.path.lexists(folder / names.TRACE) or os.path.lexists(folder / names.PREDICTION)

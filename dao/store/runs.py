@@ -1,0 +1,115 @@
+"""The folder of runs: finding runs in it, and claiming a place for a new one."""
+
+import difflib
+import itertools
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from dao.errors import DaoError, FileError, NewerFormatError
+from dao.progress import SILENT, Progress
+from dao.store import names
+from dao.store.records import now
+from dao.store.run import RUN_ID_TIME, Run, holds_task_files, subfolders
+from dao.wording import listing
+
+SEARCH_DEPTH = 3
+
+
+def is_run(folder: Path) -> bool:
+    return (
+        os.path.lexists(folder / names.MANIFEST)
+        or any(map(holds_task_files, subfolders(folder)))
+        or bool(Run(folder).kit_summary)
+    )
+
+
+def find_runs(runs_dir: Path, progress: Progress = SILENT) -> list[Run]:
+    """Every run in the folder or in its groups of runs. A run's id is its folder's name, unless two share one."""
+    folders = list(_run_folders(runs_dir, SEARCH_DEPTH))
+    uses = Counter(folder.name for folder in folders)
+    runs = []
+    for folder in folders:
+        run = Run(folder, folder.relative_to(runs_dir).as_posix() if uses[folder.name] > 1 else None)
+        try:
+            _ = run.manifest, run.config
+            runs.append(run)
+        except NewerFormatError as error:
+            progress.warn(f"Left out: {error}")
+    return sorted(runs, key=lambda run: names.natural_order(run.id))
+
+
+def _run_folders(folder: Path, depth: int) -> Iterator[Path]:
+    if is_run(folder):
+        # One stray trace.json in a run's root must not make the whole folder of runs look like a single run.
+        inner = [child for child in subfolders(folder) if is_run(child)] if depth == SEARCH_DEPTH else []
+        yield from inner if inner and not (folder / names.MANIFEST).exists() else [folder]
+    elif depth:
+        for child in subfolders(folder):
+            yield from _run_folders(child, depth - 1)
+
+
+def open_run(reference: str, runs_dir: Path) -> Run:
+    """`reference` is an id, a path to a run folder, or `latest`."""
+    for folder in (runs_dir / reference, Path(reference)):
+        if reference and is_run(folder):
+            return Run(folder)
+    runs = _require_runs(runs_dir, SILENT) if reference == "latest" else find_runs(runs_dir)
+    if reference == "latest":
+        return max(runs, key=_recency)
+    for run in runs:
+        if run.id == reference:
+            return run
+    ids = [run.id for run in runs]
+    if close := difflib.get_close_matches(reference, ids):
+        remedy = f"Did you mean {' or '.join(close)}?"
+    else:
+        remedy = f"It holds {listing(ids, 5)}." if ids else "Give --runs, or the path of a run folder."
+    raise DaoError(f"There is no run {reference!r} in {runs_dir}. {remedy}")
+
+
+def select_runs(references: Sequence[str], runs_dir: Path, progress: Progress = SILENT) -> list[Run]:
+    """The runs that are named, or else all of them. No two have the same id."""
+    if not references:
+        return _require_runs(runs_dir, progress)
+    runs = list({run.path: run for run in (open_run(reference, runs_dir) for reference in references)}.values())
+    uses = Counter(run.id for run in runs)
+    shared = os.path.commonpath([run.path for run in runs])
+    return [Run(run.path, run.path.relative_to(shared).as_posix()) if uses[run.id] > 1 else run for run in runs]
+
+
+def _require_runs(runs_dir: Path, progress: Progress) -> list[Run]:
+    if runs := find_runs(runs_dir, progress):
+        return runs
+    raise DaoError(
+        f"There are no runs in {runs_dir}{'' if runs_dir.is_dir() else ', which does not exist'}. A run is a folder "
+        f"with <task>/{names.TRACE} or <task>/{names.PREDICTION}. Point --runs at yours, or try `dao demo`."
+    )
+
+
+def _recency(run: Run) -> float:
+    if run.started:
+        return run.started.timestamp()
+    # The run folder's own time would change with every evaluation.
+    return max((task.stat().st_mtime for task in subfolders(run.path) if holds_task_files(task)), default=0.0)
+
+
+def create_run_folder(runs_dir: Path, run_id: str | None) -> Path:
+    """Claim a new folder. mkdir is atomic, so runs that start in the same second get different ids."""
+    if run_id is not None and (run_id == "latest" or not names.is_folder_name(run_id)):
+        raise DaoError(f"{run_id!r} can't be a run id: use a plain folder name other than `latest`.")
+    first = run_id or now().strftime(RUN_ID_TIME)
+    try:
+        runs_dir.mkdir(parents=True, exist_ok=True)
+        for attempt in itertools.count(1):
+            folder = runs_dir / (first if attempt == 1 else f"{first}-{attempt}")
+            try:
+                folder.mkdir()
+                break
+            except FileExistsError:
+                if run_id:
+                    raise FileError(folder, "already exists, and runs are never overwritten; change --run-id") from None
+    except OSError as error:
+        raise FileError(runs_dir, f"can't hold a new run ({error.strerror}); change --runs") from error
+    return folder

@@ -1,0 +1,1 @@
+"""The data tools of the built-in agents, and the sandbox that runs them."""

@@ -1,0 +1,157 @@
+"""describe_data and execute_sql: one DuckDB over every source in the context."""
+
+import json
+import math
+import re
+from contextlib import closing
+from datetime import date, time
+from decimal import Decimal
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .limits import MEMORY_BYTES, OUTPUT_CHARACTERS, RefusalError, cut
+from .sources import Source, find_sources, identifier, load, open_sqlite, sqlite_types
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+PREVIEW_ROWS = 50
+_ROWS_COUNTED = 100_000
+_COUNT_FILES_BELOW = 64 * 2**20
+_ASKS_FOR_ALL_TABLES = re.compile(
+    r"show\s+(?:all\s+)?tables|information_schema|duckdb_(?:tables|columns)|sqlite_master"
+)
+
+
+class Database:
+    def __init__(self, context: Path, scratch: Path) -> None:
+        self._context, self._scratch = context, scratch
+
+    @cached_property
+    def _catalog(self) -> tuple[dict[str, Source], list[str]]:
+        return find_sources(self._context)
+
+    @cached_property
+    def _engine(self) -> "DuckDBPyConnection":
+        import duckdb
+
+        engine = duckdb.connect(
+            config={
+                "threads": 2,
+                "memory_limit": f"{MEMORY_BYTES // 2}B",
+                "temp_directory": str(self._scratch / "spill"),
+                "autoinstall_known_extensions": False,
+                "autoload_known_extensions": False,
+            }
+        )
+        engine.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        return engine
+
+    def execute(self, sql: str) -> "DuckDBPyConnection":
+        import duckdb
+
+        sources, text, unloadable = self._catalog[0], sql.casefold(), []
+        for name, source in sources.items():
+            named = re.search(rf"(?<!\w){re.escape(identifier(name)[1:-1].casefold())}(?!\w)", text)
+            if not source.loaded and (named or _ASKS_FOR_ALL_TABLES.search(text)):
+                # The name may be a mere column here, so a damaged file must not fail a query that doesn't need it.
+                try:
+                    load(self._engine, name, source, self._scratch)
+                except Exception as error:
+                    unloadable.append(f"{source.path.name} can't be read: {cut(str(error), 400)}")
+        try:
+            result = self._engine.execute(sql)
+        except duckdb.Error as error:
+            message = str(error)
+            if message.startswith("Catalog Error: Table"):
+                hint = " ".join(unloadable) or f"The tables are: {', '.join(sources) or 'none'}."
+                message = f"{message.splitlines()[0]} {hint}"
+            raise RefusalError(message) from None
+        if result is None or result.description is None:
+            raise RefusalError("The SQL holds no statement.")
+        return result
+
+    def preview(self, sql: str) -> dict[str, Any]:
+        result = self.execute(sql)
+        columns, fetched = [column[0] for column in result.description], result.fetchmany(PREVIEW_ROWS)
+        total = len(fetched)
+        while total <= _ROWS_COUNTED and (more := result.fetchmany(2048)):
+            total += len(more)
+        rows = _fitting([[_shown(cell, 500) for cell in row] for row in fetched])
+        output: dict[str, Any] = {"columns": columns, "rows": rows}
+        if len(rows) < total:
+            size = f"more than {_ROWS_COUNTED:,}" if total > _ROWS_COUNTED else f"{total:,}"
+            output["truncated"] = f"cut: the first {len(rows)} of {size} rows"
+        return output
+
+    def whole_result(self, sql: str, most_rows: int) -> dict[str, Any]:
+        result = self.execute(sql)
+        columns = [column[0] for column in result.description]
+        return {"columns": columns, "rows": [[_plain(cell) for cell in row] for row in result.fetchmany(most_rows)]}
+
+    def describe(self, table: str | None) -> str:
+        sources, problems = self._catalog
+        wanted = [name for name in sources if not table or name.casefold() == table.casefold()]
+        if table and not wanted:
+            raise RefusalError(f"There is no table {table!r}. The tables are: {', '.join(sources) or 'none'}.")
+        parts, room = [], OUTPUT_CHARACTERS
+        for position, name in enumerate(wanted):
+            if room <= 0:
+                parts.append(cut(f"[cut] Name one of these to see it: {', '.join(wanted[position:])}", 2000))
+                break
+            try:
+                parts.append(cut(self._describe_one(name, sources[name]), OUTPUT_CHARACTERS))
+            except Exception as error:
+                parts.append(f"{name}: can't be read ({cut(str(error), 400)})")
+            room -= len(parts[-1])
+        return "\n\n".join([*parts, *(f"Can't be opened: {problem}" for problem in problems[:20])]) or "No tables."
+
+    def _describe_one(self, name: str, source: Source) -> str:
+        if source.sqlite_table:
+            # Describing a table must not cost a copy of it.
+            with closing(open_sqlite(source.path)) as database:
+                types = sqlite_types(database, source.sqlite_table, most_rows=1000)
+                samples, size = _samples(database, source.sqlite_table, source)
+        else:
+            if not source.loaded:
+                load(self._engine, name, source, self._scratch)
+            types = {row[0]: row[1] for row in self._engine.execute(f"DESCRIBE {identifier(name)}").fetchall()}
+            samples, size = _samples(self._engine, name, source)
+        facts = filter(None, [source.path.relative_to(self._context).as_posix(), size, source.note])
+        columns = [f"  {column} {kind}: {_examples(samples, i)}" for i, (column, kind) in enumerate(types.items())]
+        return "\n".join([f"{name} ({'; '.join(facts)})", *columns])
+
+
+def _samples(connection: Any, table: str, source: Source) -> tuple[list[Any], str]:
+    samples = connection.execute(f"SELECT * FROM {identifier(table)} LIMIT 3").fetchall()
+    if source.path.stat().st_size >= _COUNT_FILES_BELOW:
+        return samples, "large"
+    return samples, f"{connection.execute(f'SELECT count(*) FROM {identifier(table)}').fetchall()[0][0]:,} rows"
+
+
+def _examples(samples: list[Any], column: int) -> str:
+    return ", ".join(json.dumps(_shown(row[column], 40), ensure_ascii=False) for row in samples)
+
+
+def _fitting(rows: list[list[Any]]) -> list[list[Any]]:
+    while len(rows) > 1 and len(json.dumps(rows, ensure_ascii=False)) > OUTPUT_CHARACTERS:
+        rows = rows[: len(rows) * 3 // 4]
+    return rows
+
+
+def _shown(cell: object, length: int) -> object:
+    plain = _plain(cell)
+    return cut(plain, length) if isinstance(plain, str) else plain
+
+
+def _plain(cell: object) -> object:
+    if isinstance(cell, float) and not math.isfinite(cell):
+        return None if math.isnan(cell) else str(cell)
+    if cell is None or isinstance(cell, str | int | float):
+        return cell
+    if isinstance(cell, date | time):
+        return cell.isoformat()
+    if isinstance(cell, list | tuple | dict):
+        return json.dumps(cell, ensure_ascii=False, default=str)
+    return f"{cell:f}" if isinstance(cell, Decimal) else cell.hex() if isinstance(cell, bytes) else str(cell)

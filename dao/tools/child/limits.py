@@ -1,0 +1,13 @@
+"""What a tool call may use."""
+
+OUTPUT_CHARACTERS = 8_000
+MEMORY_BYTES = 4 * 2**30
+FILE_BYTES = 16 * 2**30
+
+
+class RefusalError(Exception):
+    """The call can't be served, and the message tells the model why."""
+
+
+def cut(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]}… [cut: {len(text) - length:,} more characters]"

@@ -1,0 +1,73 @@
+"""The child's loop: one JSON request a line in, one JSON response a line out."""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from .database import Database
+from .documents import Documents
+from .limits import FILE_BYTES, MEMORY_BYTES, RefusalError
+from .python_session import CodeError, PythonSession
+
+
+def main(context_folder: str, scratch_folder: str) -> None:
+    context, scratch = Path(context_folder), Path(scratch_folder)
+    # The protocol moves off the standard streams, which model-written code may read and print to.
+    requests, responses = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    _limit_resources()
+    _enter_scratch(context, scratch)
+
+    documents, database = Documents(context), Database(context, scratch)
+    operations: dict[str, Callable[..., Any]] = {
+        "list_context": documents.list_files,
+        "read_doc": documents.read,
+        "describe_data": database.describe,
+        "execute_sql": database.preview,
+        "whole_result": database.whole_result,
+        "execute_python": PythonSession(database).run,
+    }
+    for line in requests:
+        operation, arguments = json.loads(line)
+        try:
+            response = {"output": operations[operation](**arguments)}
+        except CodeError as error:
+            response = {"error": str(error), "output": error.output}
+        except RefusalError as error:
+            response = {"error": str(error)}
+        except Exception as error:
+            response = {"error": f"{type(error).__name__}: {error}"}
+        responses.write(json.dumps(response, default=str).encode() + b"\n")
+        responses.flush()
+
+
+def _limit_resources() -> None:
+    if sys.platform != "win32":
+        import resource
+
+        # RLIMIT_AS would also count address space that DuckDB's threads reserve and never use.
+        limits = {resource.RLIMIT_FSIZE: FILE_BYTES, resource.RLIMIT_CORE: 0}
+        limits |= {resource.RLIMIT_DATA: MEMORY_BYTES} if sys.platform == "linux" else {}
+        for kind, limit in limits.items():
+            hard = resource.getrlimit(kind)[1]
+            lowest = limit if hard == resource.RLIM_INFINITY else min(limit, hard)
+            resource.setrlimit(kind, (lowest, lowest))
+
+
+def _enter_scratch(context: Path, scratch: Path) -> None:
+    """Work in a folder where the context's relative paths can be read and new files can be written."""
+    os.environ.update(HOME=str(scratch), TMPDIR=str(scratch), OPENBLAS_NUM_THREADS="2")
+    if sys.platform == "win32":  # Links need a privilege there.
+        os.chdir(context if context.is_dir() else scratch)
+        return
+    work = scratch / "work"
+    work.mkdir(exist_ok=True)
+    for entry in context.iterdir() if context.is_dir() else ():
+        if not os.path.lexists(work / entry.name):
+            (work / entry.name).symlink_to(entry)
+    os.chdir(work)

@@ -1,0 +1,84 @@
+"""One task's child process: started on first use, kept warm, and killed when a call overruns."""
+
+import asyncio
+import contextlib
+import json
+import os
+import signal
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from dao.store.files import MAX_FILE_BYTES, parse_json
+from dao.tools.jail import Jail, child_environment
+
+_LOST = "Variables and temporary tables are lost."
+
+
+class ToolError(Exception):
+    def __init__(self, message: str, output: Any = None) -> None:
+        super().__init__(message)
+        self.output = output
+
+
+class Sandbox:
+    def __init__(self, jail: Jail, context: Path, call_timeout: float) -> None:
+        self._jail, self._context, self._call_timeout = jail, context.resolve(), call_timeout
+        self._scratch = tempfile.TemporaryDirectory(prefix="dao-", ignore_cleanup_errors=True)
+        self._child: asyncio.subprocess.Process | None = None
+
+    async def call(self, operation: str, **arguments: Any) -> Any:
+        try:
+            async with asyncio.timeout(self._call_timeout):
+                response = await self._exchange(json.dumps([operation, arguments]).encode() + b"\n")
+        except TimeoutError:
+            await self._kill()
+            raise ToolError(f"The call was stopped at its time limit of {self._call_timeout:g} s. {_LOST}") from None
+        except (ValueError, ConnectionError):
+            await self._kill()
+            raise ToolError(
+                f"The process ended or gave no usable result, perhaps for lack of memory. {_LOST}"
+            ) from None
+        if response.get("error"):
+            raise ToolError(str(response["error"]), response.get("output"))
+        return response.get("output")
+
+    async def close(self) -> None:
+        try:
+            await self._kill()
+        finally:
+            self._scratch.cleanup()
+
+    async def _exchange(self, request: bytes) -> dict[str, Any]:
+        if self._child is None:
+            self._child = await asyncio.create_subprocess_exec(
+                *self._jail.command(self._context, Path(self._scratch.name)),
+                env=child_environment(),
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
+                stderr=asyncio.subprocess.DEVNULL,
+                limit=MAX_FILE_BYTES // 2,
+                start_new_session=True,
+            )
+        assert self._child.stdin and self._child.stdout
+        self._child.stdin.write(request)
+        await self._child.stdin.drain()
+        # Model-written code shares the child, so its replies are trusted no more than any other input.
+        response = parse_json((await self._child.stdout.readline()).decode())
+        if not isinstance(response, dict):
+            raise ValueError(response)
+        return response
+
+    async def _kill(self) -> None:
+        child, self._child = self._child, None
+        if child is None:
+            return
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            if sys.platform == "win32":
+                child.kill()
+            else:
+                os.killpg(child.pid, signal.SIGKILL)
+        # Waiting ends only once the pipes are closed, and a stray grandchild may hold them.
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(child.communicate(), 2)

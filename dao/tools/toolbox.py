@@ -1,0 +1,154 @@
+"""The six data tools, as the model sees and calls them."""
+
+import difflib
+import time
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from dao.models.protocol import ToolSpec
+from dao.scoring.table import MAX_ROWS, TableTooLargeError, check_size
+from dao.store.files import to_json
+from dao.store.records import first_problem
+from dao.tools.child.limits import OUTPUT_CHARACTERS, cut
+from dao.tools.sandbox import Sandbox, ToolError
+from dao.traces.trace import Answer, ToolCall
+
+
+class Tool(BaseModel):
+    """A tool is the model of its arguments. Its docstring is the description that the model reads."""
+
+    model_config = ConfigDict(extra="forbid")
+    name: ClassVar[str]
+
+
+class ListContext(Tool):
+    """List the task's files with their sizes."""
+
+    name = "list_context"
+
+
+class DescribeData(Tool):
+    """Show tables with their columns, types and sample rows: all of them, or the one that you name."""
+
+    name = "describe_data"
+    table: str | None = None
+
+
+class ReadDoc(Tool):
+    """Read one page of a text or PDF file."""
+
+    name = "read_doc"
+    path: str
+    page: int = Field(default=1, ge=1)
+
+
+class ExecuteSql(Tool):
+    """Run DuckDB SQL over every CSV, JSON, Parquet and SQLite table at once. Dates are text until you cast them."""
+
+    name = "execute_sql"
+    sql: str
+
+
+class ExecutePython(Tool):
+    """Run Python and get what it prints. Files open by their listed paths, variables persist, pandas is installed,
+    and sql("SELECT …") gives a DataFrame."""
+
+    name = "execute_python"
+    code: str
+
+
+class SubmitAnswer(Tool):
+    """Submit the final table and end the task. Give `sql`, whose result is the table, or `columns` and `rows`."""
+
+    name = "answer"
+    sql: str | None = None
+    columns: list[str] | None = None
+    rows: list[list[str | int | float | bool | None]] | None = None
+
+    @model_validator(mode="after")
+    def _one_table(self) -> Self:
+        if self.sql and (self.columns or self.rows):
+            raise ValueError("give either `sql`, or `columns` and `rows`, not both")
+        if not self.sql and (not self.columns or self.rows is None):
+            raise ValueError("give either `sql`, or both `columns` and `rows`")
+        for number, row in enumerate(self.rows or [], 1):
+            if len(row) != len(self.columns or []):
+                raise ValueError(f"row {number} has {len(row)} values, and `columns` has {len(self.columns or [])}")
+        return self
+
+
+TOOLS = {tool.name: tool for tool in (ListContext, DescribeData, ReadDoc, ExecuteSql, ExecutePython, SubmitAnswer)}
+
+
+def tool_specs() -> list[ToolSpec]:
+    specs = []
+    for name, tool in TOOLS.items():
+        schema = tool.model_json_schema()
+        properties = {key: _plain(value) for key, value in schema["properties"].items()}
+        parameters = {"type": "object", "properties": properties, "required": schema.get("required", [])}
+        specs.append(ToolSpec(name, " ".join(schema["description"].split()), parameters))
+    return specs
+
+
+def _plain(schema: dict[str, Any]) -> dict[str, Any]:
+    """An optional argument is simply not required: some servers can't take `anyOf` with null."""
+    schema = schema["anyOf"][0] if "anyOf" in schema else schema
+    return {key: value for key, value in schema.items() if key != "title"}
+
+
+class Toolbox:
+    def __init__(self, sandbox: Sandbox) -> None:
+        self.sandbox = sandbox
+        self.answer: Answer | None = None
+
+    async def run(self, call: ToolCall) -> None:
+        """Fill in the call's result. Whatever goes wrong becomes an error that the model can act on."""
+        try:
+            tool = _understand(call)
+        except ValueError as error:
+            call.ok, call.malformed, call.error = False, True, cut(str(error), 1000)
+            return
+        started = time.monotonic()
+        try:
+            if isinstance(tool, SubmitAnswer):
+                output = await self._submit(tool)
+            else:
+                output = await self.sandbox.call(tool.name, **tool.model_dump())
+            call.ok = True
+        except ToolError as error:
+            output, call.ok, call.error = error.output, False, cut(str(error), 2000)
+        finally:
+            call.seconds = round(time.monotonic() - started, 4)
+        # The child cuts its own output, but model-written code can change the child.
+        text = to_json(output)
+        call.output = output if len(text) <= 3 * OUTPUT_CHARACTERS else cut(text, OUTPUT_CHARACTERS)
+
+    async def _submit(self, tool: SubmitAnswer) -> dict[str, Any]:
+        table = (
+            await self.sandbox.call("whole_result", sql=tool.sql, most_rows=MAX_ROWS + 1) if tool.sql else dict(tool)
+        )
+        try:
+            answer = Answer.model_validate(table)
+            check_size(len(answer.rows), len(answer.columns))
+        except TableTooLargeError as error:
+            raise ToolError(f"The answer {error}.") from None
+        except ValidationError:
+            raise ToolError("The query gave no table.") from None
+        self.answer = answer
+        return {"status": "submitted", "column_count": len(answer.columns), "row_count": len(answer.rows)}
+
+
+def _understand(call: ToolCall) -> Tool:
+    tool = TOOLS.get(call.name or "")
+    if tool is None:
+        close = difflib.get_close_matches((call.name or "")[:100], TOOLS, 1)
+        hint = f"Did you mean {close[0]}?" if close else f"The tools are {', '.join(TOOLS)}."
+        raise ValueError(f"There is no tool {call.name!r}. {hint}")
+    takes = f"{tool.name} takes {', '.join(tool.model_fields) or 'no arguments'}."
+    if not isinstance(call.arguments, dict):
+        raise ValueError(f"The arguments must be a JSON object. {takes}")
+    try:
+        return tool.model_validate(call.arguments)
+    except ValidationError as error:
+        raise ValueError(f"Wrong arguments ({first_problem(error)}). {takes}") from None

@@ -1,0 +1,1 @@
+"""The canonical trace, and the adapters that make it from each dialect."""

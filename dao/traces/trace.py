@@ -1,0 +1,108 @@
+"""The canonical trace. Everything but the adapters reads only this. What a trace doesn't say is None."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from dao.store.records import TaskStatus
+
+Phase = Literal["explore", "plan", "review", "execute", "critic", "answer"]
+FailureKind = Literal["timeout", "step_limit", "model_error", "crash"]
+
+REACT_AGENT = "baseline_react"
+
+
+class Answer(BaseModel):
+    columns: list[Any]
+    rows: list[list[Any]]
+
+
+class ToolCall(BaseModel):
+    id: str | None = None
+    name: str | None
+    arguments: Any = None
+    ok: bool | None = None
+    output: Any = None
+    error: str | None = None
+    malformed: bool = False
+    """The call couldn't be understood, so no tool ran."""
+    seconds: float | None = None
+
+
+class StepFacts(BaseModel):
+    phase: Phase
+    agent: str | None = None
+    thought: str = ""
+    raw_response: str = ""
+    model_call: bool | None = None
+    model: str | None = None
+    llm_seconds: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    confidence: float | None = None
+    detail: Any = None
+    """What a step that is no tool call produced, such as a plan."""
+    extra: dict[str, Any] = Field(default_factory=dict)
+    """Keys that no adapter knows."""
+
+
+class Step(StepFacts):
+    index: int
+    """Counts from 1."""
+    raw_action: str
+    calls: list[ToolCall] = Field(default_factory=list)
+
+    @property
+    def failed(self) -> bool:
+        return any(call.ok is False for call in self.calls)
+
+    @property
+    def tool_seconds(self) -> float | None:
+        return known_sum([call.seconds for call in self.calls])
+
+    @property
+    def seconds(self) -> float | None:
+        times = [time for time in (self.llm_seconds, self.tool_seconds) if time is not None]
+        return sum(times) if times else None
+
+
+class TraceFacts(BaseModel):
+    task_id: str
+    agent_type: str | None
+    status: TaskStatus
+    question: str | None = None
+    question_digest: str | None = None
+    """Of the question as asked; `question` itself may have been redacted."""
+    answer: Answer | None = None
+    failure_reason: str | None = None
+    failure_kind: FailureKind | None = None
+    confidence: float | None = None
+    interventions: int | None = None
+    notices: list[str] = Field(default_factory=list)
+    extra: dict[str, Any] = Field(default_factory=dict)
+
+
+class Trace(TraceFacts):
+    dialect: str
+    steps: list[Step] = Field(default_factory=list)
+    steps_understood: bool = True
+    """False if the steps were lost or are in no known form; figures about them are then unknown, not 0."""
+    seconds: float | None = None
+
+    @property
+    def calls(self) -> list[ToolCall]:
+        return [call for step in self.steps for call in step.calls]
+
+
+def known_sum(values: list[float | None] | list[int | None]) -> float | None:
+    """A sum with a part missing would pass for a measurement, so it is unknown."""
+    known = [value for value in values if value is not None]
+    return sum(known) if known and len(known) == len(values) else None
+
+
+def phase_of_tool(name: str | None) -> Phase:
+    name = (name or "").lower()
+    if name in ("answer", "submit", "submit_answer", "final_answer"):
+        return "answer"
+    looks = ("list", "read", "describe", "inspect", "schema", "search", "preview", "profile")
+    return "explore" if any(word in name.split("_") for word in looks) else "execute"

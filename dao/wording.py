@@ -1,0 +1,53 @@
+"""How figures and lists are written, the same in the terminal, the report and the site."""
+
+from collections.abc import Sequence
+
+UNKNOWN = "–"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def listing(items: Sequence[str], most: int = 3, total: int | None = None) -> str:
+    """`a, b and c`, or `a, b, c and 4 more`. Give `total` when `items` holds only the first few."""
+    shown = list(items[:most])
+    rest = (len(items) if total is None else total) - len(shown)
+    if rest:
+        shown.append(f"{rest:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def sentence(clause: str) -> str:
+    return clause[:1].upper() + clause[1:] + ("" if clause.endswith((".", "?", "!", "…")) else ".")
+
+
+def score(value: float | None) -> str:
+    if value is None:
+        return UNKNOWN
+    # Rounding must not make a flawed score look perfect.
+    return f"{value:.3f}" if 0.995 <= value < 0.9995 else f"{value:.2f}"
+
+
+def interval(bounds: tuple[float, float] | None) -> str:
+    return UNKNOWN if bounds is None else f"{bounds[0]:.2f} to {bounds[1]:.2f}"
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return UNKNOWN
+    if 0 < share < 0.01 or 0.99 < share < 1:
+        return "<1%" if share < 0.01 else ">99%"
+    return f"{share:.0%}"
+
+
+def number(value: float | None) -> str:
+    return UNKNOWN if value is None else f"{value:,.1f}".removesuffix(".0")
+
+
+def seconds(value: float | None) -> str:
+    if value is None:
+        return UNKNOWN
+    if value < 1:
+        return f"{value * 1000:.0f} ms"
+    return f"{value:.1f} s" if value < 120 else f"{value / 60:,.1f} min"

@@ -1,0 +1,1 @@
+"""User actions that join the layers below."""
