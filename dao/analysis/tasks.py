@@ -66,7 +66,13 @@ def costliest_first(tasks: Sequence[TaskLine], summary: Summary | None) -> list[
     losses = summary.failure_analysis.score_lost if summary else []
     rank: dict[str | None, int] = {loss.root_cause: position for position, loss in enumerate(losses)}
     return sorted(
-        tasks, key=lambda task: (task.root_cause is None, rank.get(task.root_cause, len(rank)), task.score or 0)
+        tasks,
+        key=lambda task: (
+            task.root_cause is None,
+            rank.get(task.root_cause, len(rank)),
+            task.root_cause or "",
+            task.score or 0,
+        ),
     )
 
 

@@ -90,7 +90,7 @@ def _trouble(calls: list[ToolCall]) -> tuple[str | None, str]:
             if len(malformed) * 2 > len(failed)
             else ("tool_error", failed, "failed")
         )
-        errors = Counter(one_line(call.error, 120) for call in blamed if call.error)
+        errors = Counter(one_line(call.error, 120).split(". ")[0].rstrip(".") for call in blamed if call.error)
         example = f", {'most often ' * (len(errors) > 1)}with “{errors.most_common(1)[0][0]}”" if errors else ""
         return cause, f": {len(blamed):,} of its {count(len(calls), 'call')} {how}{example}"
     repeats = Counter((call.name, repr(call.arguments)) for call in calls if call.name).most_common(1)

@@ -28,7 +28,8 @@ def parse_action(text: str) -> tuple[str, ToolCall]:
             _, end = json.JSONDecoder(strict=False).raw_decode(visible, brace.start())
             action = parse_json(visible[brace.start() : end])
         except (ValueError, RecursionError) as error:
-            problem = problem or f"The reply is not valid JSON ({getattr(error, 'msg', 'nested too deep')})."
+            cause = getattr(error, "msg", "nested too deep").removesuffix(" at").removesuffix(" starting")
+            problem = problem or f"The reply is not valid JSON ({cause})."
             continue
         if isinstance(action.get("action"), str):
             arguments = action.get("action_input")

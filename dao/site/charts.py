@@ -77,7 +77,12 @@ def _spec(axis: str, is_score: bool, whole_numbers: bool) -> dict[str, Any]:
     layers.append(base.mark_text(align="left", dx=6, fontSize=12).encode(x="end:Q", text="caption:N"))
     chart = (
         alt.layer(*layers, data=alt.NamedData("rows"))
-        .properties(width="container", height=alt.Step(28), background="transparent")
+        .properties(
+            width="container",
+            height=alt.Step(33),
+            autosize=alt.AutoSizeParams(type="fit-x", contains="padding"),
+            background="transparent",
+        )
         .configure(font="system-ui, sans-serif", aria=False)
         .configure_axis(labelFontSize=12, titleFontSize=12, titleFontWeight="normal")
         .configure_view(stroke=None)

@@ -170,13 +170,13 @@ tasks:
     arguments:
       sql: |
         SELECT dep_delay >= 120 AS two_hours, count(*) AS flights, sum(seats) AS seats
-        FROM flights JOIN planes USING (tailnum) WHERE origin = 'JFK' AND dep_delay >= 60 GROUP BY 1 ORDER BY 1
+        FROM flights JOIN planes USING (tailnum) WHERE dep_delay >= 60 GROUP BY 1 ORDER BY 1
   - thought: Price each tier.
     tool: answer
     arguments:
       sql: |
         SELECT sum(seats * if(dep_delay >= 120, 20, 12)) AS dollars
-        FROM flights JOIN planes USING (tailnum) WHERE origin = 'JFK' AND dep_delay >= 60
+        FROM flights JOIN planes USING (tailnum) WHERE dep_delay >= 60
   task_23:
   - thought: Find JetBlue's code.
     tool: read_doc

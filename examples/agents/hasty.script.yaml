@@ -141,7 +141,7 @@ tasks:
   - thought: Twelve dollars a seat, from 60 minutes.
     tool: answer
     arguments:
-      sql: SELECT sum(seats * 12) AS dollars FROM flights JOIN planes USING (tailnum) WHERE origin = 'JFK' AND dep_delay >= 60
+      sql: SELECT sum(seats * 12) AS dollars FROM flights JOIN planes USING (tailnum) WHERE dep_delay >= 60
   task_23:
   - thought: See what there is.
     tool: list_context

@@ -112,11 +112,11 @@ task_21:
   reference: SELECT origin, dest FROM flights GROUP BY origin, dest ORDER BY count(*) DESC LIMIT 1
 task_22:
   difficulty: extreme
-  question: What should be budgeted, in dollars, for the week's meal vouchers at JFK?
+  question: What should be budgeted, in dollars, for the week's meal vouchers?
   sources: [flights, fleet, voucher_policy]
   reference: >
     SELECT sum(seats * CASE WHEN dep_delay >= 120 THEN 20 ELSE 12 END) AS dollars
-    FROM flights JOIN planes USING (tailnum) WHERE origin = 'JFK' AND dep_delay >= 60
+    FROM flights JOIN planes USING (tailnum) WHERE dep_delay >= 60
 task_23:
   difficulty: extreme
   question: How many seats did JetBlue's departed flights to Florida's MCO offer in all, counting the planes on record?

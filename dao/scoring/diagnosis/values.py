@@ -48,7 +48,22 @@ def _describe(comparison: Comparison, column: SharedColumn, pairs: list[tuple[in
         clause = f"{name} differs in {extent}, such as {example}"
     if slip := shared_slip(cells):
         return Finding(slip.cause, f"{clause}: {slip.remark}")
-    return Finding("wrong_value", clause + (_distance(gold, predicted) if comparison.prediction.height == 1 else ""))
+    remark = _distance(gold, predicted) if comparison.prediction.height == 1 else _drift(cells)
+    return Finding("wrong_value", clause + remark)
+
+
+def _drift(cells: list[tuple[str, str]]) -> str:
+    """What the wrong numbers of a column have in common."""
+    gaps = set()
+    for gold, predicted in cells:
+        wanted, given = undress(gold.strip())[0], undress(predicted.strip())[0]
+        if wanted is None or given is None:
+            return ""
+        gaps.add(given - wanted)
+    if len(cells) < 3 or min(gaps) <= 0 <= max(gaps):
+        return ""
+    amount = f"{phrases.value(f'{abs(min(gaps)):f}')} " if len(gaps) == 1 else ""
+    return f": each is {amount}too {'high' if min(gaps) > 0 else 'low'}"
 
 
 def _distance(gold: str, predicted: str) -> str:

@@ -1,0 +1,77 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from dao.errors import DaoError
+from dao.progress import SILENT
+from dao.tools.jail import choose_jail
+from tests.fake_endpoint import FakeEndpoint
+from tests.project import Project
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
+settings.load_profile("seeded")
+
+
+def need(available, reason):
+    if available:
+        return
+    if os.environ.get("DAO_TESTS_MAY_NOT_SKIP"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_environment(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("no_proxy", "127.0.0.1")
+        for name in ("DAO_RUNS", "FORCE_COLOR"):
+            patch.delenv(name, raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def reference():
+    folder = os.environ.get("DAO_REFERENCE_DATA")
+    need(folder and Path(folder, "kdd").is_dir(), "DAO_REFERENCE_DATA doesn't name the reference data")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def bubblewrap():
+    try:
+        return choose_jail("required", [], SILENT)
+    except DaoError as error:
+        return need(False, str(error))
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    need(program, "Chromium is not on PATH")
+    # Playwright's event loop would stay current in this thread and break asyncio.run, so tests get it through a thread.
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as thread:
+        playwright = thread.submit(lambda: sync_playwright().start()).result()
+        flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        chromium = thread.submit(playwright.chromium.launch, executable_path=program, args=flags).result()
+        yield lambda test: thread.submit(test, chromium).result()
+        thread.submit(chromium.close).result()
+        thread.submit(playwright.stop).result()
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
+
+
+@pytest.fixture
+def endpoint():
+    with FakeEndpoint() as server:
+        yield server

@@ -1,0 +1,74 @@
+import pytest
+
+from dao.datasets.check import check_dataset
+from dao.datasets.dataset import DatasetChoice
+from dao.errors import DaoError
+from tests.project import write
+
+
+def test_tasks_sort_naturally_and_keep_their_own_keys(project):
+    project.task("task_10", difficulty=" HARD ", source="bird")
+    project.task("task_2", difficulty="Fiendish")
+    write(project.dataset / "input/task_3/Task.JSON", '\ufeff{"Question": "数据?"}')
+    dataset = DatasetChoice(project.dataset).open()
+    tasks = [dataset.task(task_id) for task_id in dataset.task_ids]
+    assert [(task.id, task.difficulty) for task in tasks] == [
+        ("task_2", "fiendish"),
+        ("task_3", "unknown"),
+        ("task_10", "hard"),
+    ]
+    assert (tasks[1].question, tasks[2].extra) == ("数据?", {"source": "bird"})
+
+
+def test_a_wrong_folder_gets_the_right_one_suggested(project):
+    project.task()
+    for folder in (project.dataset / "input", project.root):
+        with pytest.raises(DaoError, match=r"Did you mean .*bench"):
+            DatasetChoice(folder).open()
+
+
+def test_check_lists_every_problem(project):
+    data = {"a.csv": "x\n1\n"}
+    project.task("task_1", context=data)
+    project.task("task_2", gold="Title\na,b\n1,2\n", context=data)
+    project.task("task_3", gold=None, context={"a.db": "not sqlite", "gold.csv": "a\n1\n"})
+    project.task("task_4", question="")
+    write(project.dataset / "input/task_5/task.json", '{"task_id": "task_6", "question": "q"}')
+    write(project.dataset / "output/task_9/gold.csv", "a\n1\n")
+    (project.dataset / "input/task_1/context/link.csv").symlink_to(project.dataset / "output/task_1/gold.csv")
+
+    report = check_dataset(DatasetChoice(project.dataset).open())
+    found = [f"{problem.severity} {problem.task_id} {problem.message}" for problem in report.problems]
+    for start, words in [
+        ("warning task_1", "link that leads out"),
+        ("error task_2", "title"),
+        ("warning task_3", "not a SQLite database"),
+        ("warning task_3", "looks like gold"),
+        ("warning task_3", "can't be scored"),
+        ("error task_4", "needs a `question`"),
+        ("error task_5", "its folder is 'task_5'"),
+        ("warning task_9", "doesn't have"),
+        ("warning None", "no context for 2 tasks"),
+    ]:
+        assert any(line.startswith(start) and words in line for line in found), (start, words, found)
+    assert (report.tasks, report.with_gold, report.errors) == (5, 2, 3)
+
+
+def test_check_holds_gold_against_its_scoring_rules(project):
+    column = {"gold_index": 0, "type": "number", "comparison": {"mode": "integer"}}
+    for task_id, gold, columns in (
+        ("a", "n\n1.5\n", [column]),
+        ("b", "n,m\n1,2\n", [column]),
+        ("c", "n\n1\n", [column | {"comparison": None}]),
+    ):
+        project.task(task_id, gold)
+        write(
+            project.dataset / f"evaluation/configs/{task_id}.json",
+            {"schema_version": "1.0", "order_sensitive": False, "columns": columns},
+        )
+    project.task("d")
+    errors = [p.message for p in check_dataset(DatasetChoice(project.dataset).open()).problems if p.severity == "error"]
+    for message, words in zip(
+        errors, ["a whole number", "describe 1", "needs `comparison`", "does not exist"], strict=True
+    ):
+        assert words in message

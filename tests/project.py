@@ -1,0 +1,139 @@
+"""A user's folder with a dataset, runs and agents, made of real files."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import yaml
+
+from dao.datasets.dataset import DatasetChoice
+from dao.evaluation.evaluate import EvaluationOptions, evaluate_run
+from dao.evaluation.stored import load_evaluation
+from dao.execution.runner import RunRequest, start_run
+from dao.site.build import SiteOptions, build_site
+from dao.store.run import Run
+from dao.store.runs import find_runs
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(content, dict | list):
+        content = json.dumps(content)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def strict_json(text):
+    def refuse(constant):
+        raise AssertionError(f"{constant} is not JSON")
+
+    return json.loads(text, parse_constant=refuse)
+
+
+def files_under(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def copy_runs(source, target):
+    shutil.copytree(source, target, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    for folder in [target, *target.rglob("*/")]:
+        folder.chmod(0o755)
+
+
+def kit_step(action, content=None, ok=True, **more):
+    return {
+        "thought": "",
+        "action": action,
+        "action_input": {},
+        "observation": {"ok": ok, "content": content},
+        "ok": ok,
+    } | more
+
+
+def kit_trace(*steps, rows=None, columns=("a",), **more):
+    answer = None if rows is None else {"columns": list(columns), "rows": rows}
+    return {"answer": answer, "steps": list(steps), "succeeded": rows is not None, "failure_reason": None} | more
+
+
+def call(tool, **arguments):
+    return {"tool": tool, "arguments": arguments}
+
+
+ANSWER_ONE = call("answer", columns=["a"], rows=[[1]])
+
+
+class Warnings(list):
+    def advance(self, *_):
+        pass
+
+    def warn(self, message):
+        self.append(message)
+
+
+class Project:
+    def __init__(self, root):
+        self.root, self.dataset, self.runs, self.site = root, root / "bench", root / "runs", root / "site"
+        self.warnings = Warnings()
+
+    def task(self, task_id="task_1", gold="a\n1\n", question="What is a?", context=None, **about):
+        write(self.dataset / "input" / task_id / "task.json", {"task_id": task_id, "question": question} | about)
+        if gold is not None:
+            write(self.dataset / "output" / task_id / "gold.csv", gold)
+        for name, content in (context or {}).items():
+            write(self.dataset / "input" / task_id / "context" / name, content)
+
+    def attempt(self, task_id="task_1", prediction=None, trace=None, run="r"):
+        for name, content in (("prediction.csv", prediction), ("trace.json", trace)):
+            if content is not None:
+                write(self.runs / run / task_id / name, content)
+
+    def evaluate(self, run="r", **options):
+        evaluate_run(Run(self.runs / run), EvaluationOptions(DatasetChoice(self.dataset), **options), self.warnings)
+        return load_evaluation(Run(self.runs / run))
+
+    def build(self, **options):
+        return build_site(find_runs(self.runs), SiteOptions(self.site, **options), self.warnings)
+
+    def page(self, task_id="task_1", run="r"):
+        return (self.site / "runs" / run / "tasks" / f"{task_id}.html").read_text("utf-8")
+
+    def agent(self, script=None, model=None, **settings):
+        if script is not None:
+            write(self.root / "script.yaml", yaml.safe_dump({"tasks": script}))
+            model = {"provider": "scripted", "script": "script.yaml"}
+        return write(self.root / "agent.yaml", yaml.safe_dump({"name": "tester", "model": model} | settings))
+
+    def run(self, sandbox="off", **request):
+        wanted = RunRequest(
+            self.root / "agent.yaml",
+            DatasetChoice(self.dataset),
+            self.runs,
+            sandbox=sandbox,
+            **{"run_id": "r"} | request,
+        )
+        return start_run(wanted, self.warnings)
+
+    def trace(self, task_id="task_1", run="r"):
+        return strict_json((self.runs / run / task_id / "trace.json").read_text("utf-8"))
+
+    def start(self, *arguments, env=None, **options):
+        return subprocess.Popen(
+            [sys.executable, "-m", "dao", *map(str, arguments)],
+            cwd=self.root,
+            env=os.environ | {"DAO_RUNS": "runs"} | (env or {}),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            **options,
+        )
+
+    def dao(self, *arguments, status=0, **options):
+        with self.start(*arguments, **options) as process:
+            out, err = process.communicate(timeout=300)
+        assert process.returncode == status, out + err
+        return subprocess.CompletedProcess(arguments, status, out, err)
