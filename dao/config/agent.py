@@ -42,6 +42,7 @@ class ModelConfig(Closed):
     temperature: float | None = Field(default=None, ge=0, le=2)
     max_tokens: int | None = Field(default=None, gt=0)
     tool_calls: Annotated[Literal["native", "text"], AnyCase] = "native"
+    tool_choice: Annotated[Literal["auto", "required"], AnyCase] | None = None
     script: str | None = None
     prices: Prices | None = None
 

@@ -35,6 +35,7 @@ class OpenAIChat:
         # OpenAI's reasoning models refuse max_tokens, and many compatible servers know nothing else.
         limit = "max_completion_tokens" if url.hostname == urlsplit(OPENAI_ENDPOINT).hostname else "max_tokens"
         settings = {"model": config.name, "temperature": config.temperature, limit: config.max_tokens}
+        settings["tool_choice"] = config.tool_choice if self._native else None
         self._settings: dict[str, Any] = {key: value for key, value in settings.items() if value is not None}
 
     async def reply(self, briefing: Briefing, steps: Sequence[Step]) -> Reply:

@@ -10,13 +10,14 @@ from dao.store.files import parse_json, to_json
 from dao.traces.loose import as_text
 from dao.traces.trace import ToolCall
 
-_FORM = '{"thought": "why", "action": "tool name", "action_input": {"argument": "value"}}'
+# A real call, since small models copy the example word for word.
+_FORM = '{"thought": "Count the rows.", "action": "execute_sql", "action_input": {"sql": "SELECT count(*) FROM t"}}'
 _TRIED_TOOL = re.compile(r'"action"\s*:\s*"(\w{1,64})"')
 
 
 def action_instructions(tools: Sequence[ToolSpec]) -> str:
     listed = "\n".join(f"- {tool.name}: {tool.description} Arguments: {to_json(tool.parameters)}" for tool in tools)
-    return f"Tools:\n{listed}\n\nEach of your replies is exactly one JSON object, in this form:\n{_FORM}"
+    return f"Tools:\n{listed}\n\nEach of your replies is exactly one JSON object, such as:\n{_FORM}"
 
 
 def parse_action(text: str) -> tuple[str, ToolCall]:
@@ -37,4 +38,4 @@ def parse_action(text: str) -> tuple[str, ToolCall]:
             return as_text(action.get("thought")), call
     tried = _TRIED_TOOL.search(visible)
     problem = problem or "The reply has no JSON object with an `action`."
-    return "", malformed_call(f"{problem} Reply with one object: {_FORM}", tried[1] if tried else None)
+    return "", malformed_call(f"{problem} Reply with one object, such as: {_FORM}", tried[1] if tried else None)

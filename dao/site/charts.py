@@ -22,6 +22,7 @@ _COLOURS: dict[Tone, str] = {
     "none": "#8a93a3",
 }
 _MOST_BARS = 25
+_ROW_HEIGHT = 33  # As in the table beside the chart.
 
 
 class Bar(NamedTuple):
@@ -53,7 +54,7 @@ def bar_chart(bars: Sequence[Bar], axis: str, is_score: bool = False) -> dict[st
         for position, bar in enumerate(bars[:_MOST_BARS])
     ]
     whole_numbers = all(isinstance(bar.value, int) for bar in bars)
-    return _spec(axis, is_score, whole_numbers) | {"datasets": {"rows": rows}}
+    return _spec(axis, is_score, whole_numbers) | {"datasets": {"rows": rows}, "height": _ROW_HEIGHT * len(rows)}
 
 
 @cache
@@ -79,7 +80,6 @@ def _spec(axis: str, is_score: bool, whole_numbers: bool) -> dict[str, Any]:
         alt.layer(*layers, data=alt.NamedData("rows"))
         .properties(
             width="container",
-            height=alt.Step(33),
             autosize=alt.AutoSizeParams(type="fit-x", contains="padding"),
             background="transparent",
         )

@@ -7,7 +7,7 @@ from dao.store.redaction import REDACTED, redact_urls
 # Inside JSON text a key may follow the two characters \n, which leaves no word boundary.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
 _KEY_SHAPE = re.compile(
-    _START + r"(?:sk-(?=[\w-]{0,60}[0-9A-Z])[\w-]{16,}"
+    _START + r"(?:[sS]k-(?=[\w-]{0,60}[0-9A-Z])[\w-]{16,}"
     r"|[sr]k_(?:live|test)_\w{16,}"
     r"|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}"
     r"|(?:hf|gsk)_[A-Za-z0-9]{20,}|lsv2_\w{20,}|xai-\w{20,}"
@@ -31,9 +31,43 @@ _HOME = re.compile(
 )
 
 
+# Each pattern with what a text must contain to match it. Nearly all text has none of it, and a substring search is far
+# quicker than patterns that start with a look-behind.
+_MASKS = (
+    (_PRIVATE_KEY, REDACTED, ("private key",)),
+    (
+        _KEY_SHAPE,
+        REDACTED,
+        (
+            "sk-",
+            "k_live",
+            "k_test",
+            *(f"gh{kind}_" for kind in "pousr"),
+            "github_pat",
+            "glpat-",
+            "hf_",
+            "gsk_",
+            "lsv2_",
+            "xai-",
+            "xox",
+            "akia",
+            "asia",
+            "ltai",
+            "aiza",
+            "eyj",
+        ),
+    ),
+    (_CREDENTIAL, rf"\1{REDACTED}", ("bearer", "authorization", "key", "secret", "password", "token")),
+    (_HOME, "~", ("users", "/home/", "/root/")),
+)
+
+
 def mask(text: str) -> str:
-    text = _KEY_SHAPE.sub(REDACTED, _PRIVATE_KEY.sub(REDACTED, text))
-    return _HOME.sub("~", redact_urls(_CREDENTIAL.sub(rf"\1{REDACTED}", text)))
+    lower = text.lower()
+    for pattern, replacement, hints in _MASKS:
+        if any(hint in lower for hint in hints):
+            text = pattern.sub(replacement, text)
+    return redact_urls(text)
 
 
 def excerpt(text: str, length: int) -> str:

@@ -140,8 +140,29 @@ def test_damage_is_named(tmp_path, content, cause):
 
 
 KEYS = st.sampled_from(
-    "action action_input observation ok content error node tool_calls tool_results model_response input_tokens name id "
-    "function arguments raw_response thought llm_elapsed_seconds step_index confidence tool".split()
+    [
+        "action",
+        "action_input",
+        "observation",
+        "ok",
+        "content",
+        "error",
+        "node",
+        "tool_calls",
+        "tool_results",
+        "model_response",
+        "input_tokens",
+        "name",
+        "id",
+        "function",
+        "arguments",
+        "raw_response",
+        "thought",
+        "llm_elapsed_seconds",
+        "step_index",
+        "confidence",
+        "tool",
+    ]
 )
 LEAVES = st.sampled_from(
     [None, True, False, 1, -1, 10**400, float("nan"), "", "error", "__plan__", "model", "tool", "{", '{"error": 1}']

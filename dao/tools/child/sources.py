@@ -114,7 +114,7 @@ def _csv_reader(engine: "DuckDBPyConnection", source: Source) -> str:
             lines = [file.readline() for _ in range(min(skipped, 6))]
         if skipped > 5 or any(delimiter in line.strip().strip(delimiter) for line in lines):
             source.note = "its rows have different lengths, so short ones are padded with NULL"
-            options += f", skip = 0, null_padding = true, parallel = false, delim = {_literal(delimiter)}"
+            options += ", null_padding = true, parallel = false"
         elif "".join(lines).strip():
             source.note = f"{skipped} line(s) above the header were skipped as a title"
     return f"read_csv({_file(source.path)}, {options}, hive_partitioning = false)"

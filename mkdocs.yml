@@ -1,0 +1,22 @@
+site_name: Data Agent Observatory
+site_dir: artifacts/manual
+use_directory_urls: false
+theme:
+  name: material
+  font: false
+  icon:
+    logo: material/telescope
+validation:
+  anchors: warn
+  omitted_files: warn
+markdown_extensions:
+  - pymdownx.superfences
+nav:
+  - Start: index.md
+  - commands.md
+  - files.md
+  - scoring.md
+  - agents.md
+  - site.md
+  - limits.md
+  - development.md

@@ -1,0 +1,90 @@
+import pytest
+
+from dao.config.agent import AgentConfig
+from dao.config.loader import load_agent
+from dao.config.snapshot import take_snapshot
+from dao.errors import FileError
+from tests.project import write
+
+MODEL = "model: {name: m, endpoint: 'http://127.0.0.1:1/v1'}\n"
+
+
+def load(folder, text, **environment):
+    return load_agent(write(folder / "agent.yaml", text), environment)
+
+
+def test_variables_and_defaults(tmp_path):
+    text = "\ufefftype: React\r\nmax_steps: ${STEPS:-5}\r\nmodel:\r\n  name: ${NAME}-x\r\n  temperature: ${HEAT:-1}\r\n"
+    config = load(tmp_path, text, NAME="a: {b", HEAT="0.5", STEPS="").config
+    assert (config.name, config.type, config.max_steps) == ("agent", "react", 5)
+    assert (config.model.name, config.model.temperature) == ("a: {b-x", 0.5)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("model: {name: m, temprature: 0}", "model.temprature: unknown key; did you mean `temperature`?"),
+        (MODEL + "Max_Steps: 3", "Max_Steps: unknown key; did you mean `max_steps`?"),
+        (MODEL + "max_steps: 0", "max_steps: Input should be greater"),
+        (MODEL + "max_steps: 1\nmax_steps: 2", "line 3 (`max_steps` is given twice)"),
+        ("model:\n\tname: m", "indent with spaces"),
+        ("model:\n  name: ${A}\n  api_key: ${B}", "A (for model.name), B (for model.api_key)"),
+        ("model: {name: m, endpoint: 'localhost:8000'}", "must be an http or https URL"),
+        ("model: {name: m, endpoint: 'http://h.test/v1/chat/completions'}", "must end before /chat/completions"),
+        ("model: {provider: scripted}", "needs `script`"),
+        ("model: gpt", "model: must be a mapping"),
+        ("name: x", "model: is required"),
+        (MODEL + "instructions: {file: missing.md}", "missing.md: does not exist"),
+        ("", "is empty"),
+        ("a: &a [*a]", "limit of 1,000,000 values"),
+    ],
+)
+def test_faults_name_the_key_and_the_remedy(tmp_path, text, message):
+    with pytest.raises(FileError) as error:
+        load(tmp_path, text)
+    assert message in str(error.value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'model: {name: m, api_key: "dummy-key-123',
+        "model: {name: m, api_key: [dummy-key-123]}",
+        "model: {name: m, apikey: dummy-key-123}",
+    ],
+)
+def test_no_error_quotes_the_key(tmp_path, text):
+    with pytest.raises(FileError) as error:
+        load(tmp_path, text)
+    assert "dummy-key" not in str(error.value)
+
+
+def test_the_snapshot_keeps_everything_but_secrets_and_validates_alone(tmp_path):
+    write(tmp_path / "prompt.md", "---\nversion: 2026-01-02\n---\nBe brief.\n")
+    text = "instructions: {file: prompt.md}\nmodel:\n  name: m\n  max_tokens: 99\n  endpoint: ${URL}\n  api_key: ${KEY:-fallback-key}\n"
+    agent = load(tmp_path, text, URL="https://ann:pw@host.test/v1?token=t0&api-version=7")
+    metadata = take_snapshot(agent, {}).metadata
+
+    model = metadata.agent_config["model"]
+    assert (model["api_key"], model["endpoint"], model["max_tokens"]) == (
+        "***",
+        "https://ann:***@host.test/v1?token=***&api-version=7",
+        99,
+    )
+    assert metadata.secret_sources == {"model.api_key": "${KEY}", "model.endpoint": "${URL}"}
+    assert (metadata.prompt_version.body, metadata.prompt_version.front_matter) == (
+        "Be brief.\n",
+        {"version": "2026-01-02"},
+    )
+    assert AgentConfig.model_validate(metadata.agent_config).instructions.file == "prompt.md"
+    assert agent.config.model.api_key.get_secret_value() == "fallback-key"
+
+
+def test_a_template_that_spells_out_a_secret_is_not_kept(tmp_path):
+    agent = load(
+        tmp_path,
+        "model:\n  name: m\n  endpoint: https://ann:pw@${HOST}/v1\n  api_key: half-${REST}\n",
+        HOST="h.test",
+        REST="x",
+    )
+    assert take_snapshot(agent, {}).metadata.secret_sources == {"model.api_key": "${MODEL_API_KEY}"}

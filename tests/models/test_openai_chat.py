@@ -1,0 +1,183 @@
+"""The react agent against a loopback endpoint with scripted replies."""
+
+import json
+import socket
+
+import pytest
+
+from dao.evaluation.stored import load_evaluation
+from dao.store.run import Run
+from tests.fake_endpoint import ANSWER, completion
+from tests.project import files_under
+
+
+@pytest.fixture
+def solve(project, endpoint):
+    def solve(*replies, **model):
+        project.task(context={"t.csv": "n\n41\n", "knowledge.md": "n is a count"})
+        endpoint.replies += replies
+        project.agent(model=endpoint.model(**model), instructions={"inline": "Be brief."}, max_steps=3)
+        project.run()
+        return project.trace()
+
+    return solve
+
+
+def test_native_tool_calls(solve, endpoint, project):
+    query = completion(("execute_sql", '{"sql": "SELECT n + 1 AS m FROM t"}'), content="Add one.")
+    trace = solve(
+        query,
+        ANSWER,
+        max_tokens=50,
+        temperature=0,
+        tool_choice="required",
+        prices={"input": 100_000, "output": 500_000},
+    )
+    first, second = endpoint.requests
+    assert [tool["function"]["name"] for tool in first["tools"]] == [
+        "list_context",
+        "describe_data",
+        "read_doc",
+        "execute_sql",
+        "execute_python",
+        "answer",
+    ]
+    assert (first["model"], first["max_tokens"], first["temperature"]) == ("asked-model", 50, 0)
+    assert first["tool_choice"] == "required"
+    assert first["messages"][0]["content"].endswith("Be brief.")
+    assert all(part in first["messages"][1]["content"] for part in ("n BIGINT: 41", "n is a count", "What is a?"))
+    assert second["messages"][-1] == {
+        "role": "tool",
+        "tool_call_id": "id0",
+        "content": '{"columns": ["m"], "rows": [[42]]}',
+    }
+    assert (trace["steps"][0]["thought"], trace["steps"][0]["model"], trace["succeeded"]) == (
+        "Add one.",
+        "served-model",
+        True,
+    )
+    task = project.evaluate().tasks["task_1"]
+    assert (task.final_score, task.llm_calls, task.total_tokens, task.cost) == (1, 2, 24, 4)
+
+
+def test_text_tool_calls(solve, endpoint):
+    action = '<think>{"action": "no"}</think>Sure {thing}:\n```json\n{"thought": "t", "action": "execute_sql", "action_input": {"sql": "SELECT\nn FROM t"}}\n```'
+    answer = json.dumps({"action": "answer", "action_input": {"sql": "FROM t"}})
+    trace = solve(completion(content=action, usage=None), completion(content=answer), tool_calls="text")
+    assert "tools" not in endpoint.requests[0]
+    assert "- execute_sql:" in endpoint.requests[0]["messages"][0]["content"]
+    assert endpoint.requests[1]["messages"][-1] == {
+        "role": "user",
+        "content": 'Observation: {"columns": ["n"], "rows": [[41]]}',
+    }
+    assert (trace["answer"], trace["steps"][0]["input_tokens"]) == ({"columns": ["n"], "rows": [[41]]}, None)
+
+
+@pytest.mark.parametrize(
+    ("reply", "error"),
+    [
+        (completion(("execute_sq", "{}")), "Did you mean execute_sql?"),
+        (completion(("execute_python", '"print(1)"')), "must be a JSON object"),
+        (completion(("execute_sql", '{"query": "SELECT 1"}')), "execute_sql takes sql"),
+        (completion(("answer", '{"columns": ["a"], "rows": [[1, 2]]}')), "row 1 has 2 values"),
+        (completion((None, "")), "There is no tool"),
+        (completion(content=None), "no tool call"),
+        (completion(("list\ud83e", '{"\\ud83e": NaN}')), "There is no tool"),
+    ],
+)
+def test_a_malformed_call_goes_back_as_an_error(solve, endpoint, reply, error):
+    trace = solve(reply, ANSWER)
+    assert error in endpoint.requests[1]["messages"][-1]["content"]
+    assert (trace["steps"][0]["observation"]["malformed"], trace["succeeded"]) == (True, True)
+
+
+def test_an_answer_ends_the_task_at_once(solve, endpoint):
+    trace = solve(
+        completion(("list_context", ""), ("answer", '{"sql": "FROM t"}'), ("execute_python", '{"code": "1"}'))
+    )
+    (step,) = trace["steps"]
+    assert [call["name"] for call in step["further_calls"]] == ["answer"]
+    assert (len(endpoint.requests), step["extra"]) == (1, {"calls_after_the_answer": ["execute_python"]})
+
+
+def test_rate_limits_and_server_faults_are_retried(solve, endpoint):
+    assert solve((429, "{}"), (503, "busy"), ANSWER)["succeeded"]
+    assert len(endpoint.requests) == 3
+
+
+@pytest.mark.parametrize(
+    ("reply", "requests", "reason"),
+    [
+        ((500, "oops"), 5, "HTTP 500: oops"),
+        ((401, "no"), 1, "HTTP 401"),
+        ((200, "<html>"), 1, "not JSON"),
+        ((200, '{"choices": []}'), 1, "choices"),
+    ],
+)
+def test_when_the_model_fails_at_step_3_two_steps_are_kept(solve, endpoint, reply, requests, reason):
+    look = completion(("list_context", "{}"))
+    trace = solve(look, look, reply)
+    assert (len(trace["steps"]), trace["failure_kind"], len(endpoint.requests) - 2) == (2, "model_error", requests)
+    assert reason in trace["failure_reason"]
+    assert trace["steps"][0]["observation"]["call_id"] != trace["steps"][1]["observation"]["call_id"]
+
+
+def test_no_key_reaches_a_file_a_page_or_the_terminal(project, endpoint):
+    secrets = {
+        "key": "dummy-model-key",
+        "password": "dummy-url-password",
+        "token": "dummy-url-token",
+        "other": "dummy-other-secret",
+    }
+    everything = " ".join(secrets.values())
+    project.task(question=f"Is it {secrets['other']}?")
+    endpoint.replies += [
+        completion(("execute_python", json.dumps({"code": f"print('{everything}')"})), content=everything),
+        (400, "x" * 990 + everything),
+    ]
+    url = endpoint.url.replace("://", f"://ann:{secrets['password']}@") + f"?token={secrets['token']}"
+    project.agent(model=endpoint.model(endpoint=url, api_key="${MY_MODEL}", max_tokens=4096))
+
+    ran = project.dao(
+        "run",
+        "agent.yaml",
+        "--dataset",
+        "bench",
+        "--run-id",
+        "r",
+        "--sandbox",
+        "off",
+        "--no-eval",
+        env={"MY_MODEL": secrets["key"], "OTHER_TOKEN": secrets["other"]},
+    )
+    project.build()
+    written = b"".join(
+        [*files_under(project.runs).values(), *files_under(project.site).values(), (ran.stdout + ran.stderr).encode()]
+    )
+    assert endpoint.requests[0]["path"] == f"/v1/chat/completions?token={secrets['token']}"
+    assert b"dummy-" not in written
+    assert all(kept in files_under(project.runs)["r/run_config.json"] for kept in (b"127.0.0.1", b'"max_tokens": 4096'))
+    assert load_evaluation(Run(project.runs / "r")) is None
+
+
+@pytest.mark.parametrize(("key", "sent"), [("dummy-key", "Bearer dummy-key"), (None, "Bearer EMPTY")])
+def test_only_the_configured_key_is_sent(solve, endpoint, monkeypatch, key, sent):
+    monkeypatch.setenv("OPENAI_API_KEY", "dummy-key-for-another-service")
+    solve(ANSWER, api_key=key)
+    assert endpoint.requests[0]["authorization"] == sent
+
+
+def test_the_environment_cannot_switch_on_uploads(project, endpoint):
+    project.task()
+    endpoint.replies.append(ANSWER)
+    project.agent(model=endpoint.model())
+    with socket.create_server(("127.0.0.1", 0)) as collector:
+        tracing = {
+            "LANGSMITH_TRACING": "true",
+            "LANGSMITH_API_KEY": "dummy",
+            "LANGSMITH_ENDPOINT": f"http://127.0.0.1:{collector.getsockname()[1]}",
+        }
+        project.dao("run", "agent.yaml", "--dataset", "bench", "--sandbox", "off", env=tracing)
+        collector.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            collector.accept()
