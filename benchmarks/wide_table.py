@@ -98,9 +98,8 @@ def main() -> None:
                 answer = as_csv(fault(columns), shuffled=True)
                 ratios = [best_time(work, metric, gold, answer) / right[work] for work in right]
                 worst = max(worst, *ratios)
-                print(
-                    f"{name:<28}{height:>6}  {fault.__name__:<15}{ratios[0]:>8.1f}×{ratios[1]:>11.1f}×{right[whole_task] * 1000:>11.0f} ms"
-                )
+                figures = f"{ratios[0]:>8.1f}×{ratios[1]:>11.1f}×{right[whole_task] * 1000:>11.0f} ms"
+                print(f"{name:<28}{height:>6}  {fault.__name__:<15}{figures}")
     print(f"worst ratio {worst:.1f}: target {'met' if worst <= 10 else 'MISSED'}")
 
 

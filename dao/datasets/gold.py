@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dao.errors import FileError
 from dao.scoring.cells import normalise, parse_number
+from dao.scoring.stray_rows import is_heading, is_total
 from dao.scoring.table import Table, TableTooLargeError, is_blank, numbered_rows
 from dao.store.files import read_text, to_utf8
 from dao.store.masking import one_line
@@ -15,11 +16,17 @@ _SEPARATORS = (",", ";", "\t")
 _EXCEL_HINT = re.compile(r"sep=([,;\t|])\r?\n", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+(?:[. ][0-9]{3})*,[0-9]+(?:[eE][+-]?[0-9]+)?")
 _RESPELLED = {
-    re.compile(r"[+-]?[0-9]{1,3}(?:[,' \u00a0\u202f][0-9]{3})+(?:\.[0-9]+)?"): "a number with separators in it",
-    _DECIMAL_COMMA: "a number with a decimal comma",
-    re.compile(
-        r"(?:[0-9]{1,2}([/.-])[0-9]{1,2}\1[0-9]{2,4}|[0-9]{4}([/.])[0-9]{1,2}\2[0-9]{1,2})(?: .*)?"
-    ): "a date that isn't ISO",
+    re.compile(shape): meaning
+    for shape, meaning in (
+        (r"[+-]?[0-9]{1,3}(?:[,' \u00a0\u202f][0-9]{3})+(?:\.[0-9]+)?", "a number with separators in it"),
+        (_DECIMAL_COMMA.pattern, "a number with a decimal comma"),
+        (r"[$€£¥] ?-?[0-9][0-9,.]*|-?[0-9][0-9,.]* ?[%€]", "a number with a sign or unit"),
+        (r"[０-９]+(?:．[０-９]+)?", "a number in full-width digits"),
+        (r"[0-9]{1,2}([/.-])[0-9]{1,2}\1[0-9]{2,4}(?: .*)?", "a date that isn't ISO"),
+        (r"[0-9]{4}([/.])[0-9]{1,2}\1[0-9]{1,2}(?: .*)?", "a date that isn't ISO"),
+        (r"(?:[0-9]{1,2}[ -][A-Z][a-z]{2,8}[ -]|[A-Z][a-z]{2,8} [0-9]{1,2}, )[0-9]{2,4}", "a date that isn't ISO"),
+        (r"#(?:DIV/0!|N/A|NAME\?|NUM!|REF!|VALUE!)", "a spreadsheet's error"),
+    )
 }
 
 Rows = list[tuple[int, list[str]]]
@@ -48,6 +55,8 @@ def read_gold(path: Path, typed_columns: int | None = None) -> Gold:
 
 
 def _parse(text: str, typed_columns: int | None) -> Gold:
+    if text.lstrip().startswith("```"):
+        raise _AmbiguousError("is wrapped in a Markdown code fence; delete the lines with ```")
     if hint := _EXCEL_HINT.match(text):
         text = "\n" + text[hint.end() :]
     separator, rows = _split(text, (hint[1],) if hint else _SEPARATORS, typed_columns)
@@ -173,9 +182,13 @@ def _doubts(rows: Rows) -> list[str]:
     doubts = {}
     if len(rows) > 1 and all(parse_number(name.strip()) is not None for name in rows[0][1]):
         doubts["header"] = "has only numbers in its first line, which is taken as the header and not scored"
-    for number, row in rows[1:1000]:
+    if len(rows) > 2 and is_heading(rows[1][1], [row for _, row in rows[2:22]]):
+        doubts["heading"] = f"has what may be a second header on line {rows[1][0]}, which is scored as data"
+    if len(rows) > 2 and is_total(rows[-1][1]):
+        doubts["total"] = f"has a total on line {rows[-1][0]}, which is scored as data"
+    for number, row in rows[1:200]:
         for cell in row:
-            if cell[-1:].isdigit() and parse_number(cell) is None:
+            if len(cell) < 40 and not cell[-1:].isalpha() and parse_number(cell) is None:
                 kind = next((kind for shape, kind in _RESPELLED.items() if shape.fullmatch(cell.strip())), None)
                 if kind and kind not in doubts:
                     doubts[kind] = f"has “{one_line(cell, 40)}” on line {number}, {kind}, which is compared as text"

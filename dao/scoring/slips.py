@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import ROUND_DOWN, Decimal
 from typing import Literal
 
@@ -121,6 +121,8 @@ def _text_slip(gold: str, predicted: str) -> str | None:
     lower_gold, lower = gold.casefold(), predicted.casefold()
     if lower_gold == lower:
         return "only the letter case differs"
+    if _visible(gold) == _visible(predicted):
+        return "they look alike, but differ in invisible characters or Unicode form"
     if lower_gold in _NULL_LOOKALIKES and lower in _NULL_LOOKALIKES:
         return "a missing value is spelled differently"
     if _TRUTH.get(lower_gold, "?") == _TRUTH.get(lower):
@@ -141,6 +143,10 @@ def _text_slip(gold: str, predicted: str) -> str | None:
     return None
 
 
+def _visible(text: str) -> str:
+    return "".join(filter(str.isprintable, unicodedata.normalize("NFKC", text)))
+
+
 def letters(text: str) -> str:
     """What is left without case, accents, spacing and punctuation. Marks between and before digits carry meaning."""
     bare = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
@@ -151,6 +157,9 @@ def _days(text: str) -> set[date]:
     """Every day that the text could mean."""
     if moment := parse_moment(text):
         return {moment.date()}
+    # Spreadsheets count days from the end of 1899; these are the years 1954 to 2064.
+    if re.fullmatch(r"[2-5][0-9]{4}", text):
+        return {date(1899, 12, 30) + timedelta(int(text))}
     days = set()
     for spelling in _DATE_SPELLINGS if _MAYBE_DATE.fullmatch(text) else ():
         try:

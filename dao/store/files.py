@@ -44,7 +44,9 @@ def read_json(path: Path) -> Any:
     except json.JSONDecodeError as error:
         if not text.strip():
             raise FileError(path, "is empty") from None
-        cut_off = error.msg.startswith("Unterminated") or not text.rstrip().endswith(("}", "]"))
+        cut_off = error.msg.startswith("Unterminated") or (
+            error.pos >= len(text.rstrip()) - 5 and text.rstrip()[-1] not in "}]"
+        )
         raise FileError(
             path,
             f"is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg.removesuffix(' at')})"

@@ -50,6 +50,7 @@ def test_saved_another_way_gives_the_same_table(tmp_path, text):
         ("a,b\n1\n", "but 1 on line 2"),
         ('a\n"open\n', "quotation mark"),
         ("4\n", "no header"),
+        ("```\nn\n4\n```\n", "code fence"),
         ("\n", "is empty"),
         ("city\nZürich\n".encode("cp1252"), r"not UTF-8 \(line 2\)"),
         ("city\nOslo\n".encode("utf-16"), "not UTF-8"),
@@ -81,6 +82,11 @@ def test_each_remedy_works(tmp_path, text, rows):
         ('n\n"1,500"\n', "separators"),
         ("d\n3/1/2024\n", "isn't ISO"),
         ("1\n2\n", "taken as the header"),
+        ("d\n1 Mar 2024\n", "isn't ISO"),
+        ("n\n$5\n", "sign or unit"),
+        ("n\n#DIV/0!\n", "spreadsheet's error"),
+        ("c,n\n,kg\nOslo,1\n", "second header on line 2"),
+        ("c,n\nOslo,1\nTotal,1\n", "total on line 3"),
     ],
 )
 def test_what_the_benchmark_scores_as_it_stands_raises_a_doubt(tmp_path, text, doubt):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dao.scoring.cells import parse_number
 from dao.scoring.diagnosis import phrases
+from dao.scoring.stray_rows import is_heading, is_total
 from dao.scoring.table import Table, TableTooLargeError, parse_prediction
 from dao.scoring.verdict import PERFECT, Metric
 from dao.wording import count
@@ -37,6 +38,9 @@ def find_repair(text: str, gold: Table, prediction: Table, metric: Metric, score
 
 
 def _repairs(text: str, gold: Table, prediction: Table) -> Iterator[Repair]:
+    if text.lstrip().startswith("```"):
+        table = parse_prediction(re.sub(r"(?m)^```.*", "", text))
+        yield Repair("malformed_csv", "the table is wrapped in a Markdown code fence", "without that", table, True)
     for separator, name in _SEPARATORS.items():
         if any(separator in cell for cell in prediction.header):
             table = parse_prediction(text, separator)
@@ -73,11 +77,16 @@ def _surplus_lines(prediction: Table, surplus: int) -> Iterator[Repair]:
             f"the file starts with {phrases.value(prediction.header[0])} above its header, so the header counts as data"
         )
         yield Repair("malformed_csv", clause, "without that", Table.from_rows(rows[surplus - 1], rows[surplus:]))
+    elif is_heading(rows[0], rows[1:]):
+        clause = "the file has a second header, which counts as data"
+        yield Repair("malformed_csv", clause, "without that", Table.from_rows(prediction.header, rows[1:]))
+    elif is_total(rows[-1]):
+        clause = f"the answer ends in a row for the total, {phrases.value(rows[-1][0])}, which gold doesn't have"
+        yield Repair("wrong_shape", clause, "without that", Table.from_rows(prediction.header, rows[:-1]))
 
 
 def _is_title(first_line: list[str], lines_to_header: list[tuple[str, ...]], data: list[tuple[str, ...]]) -> bool:
     if len(first_line) > 1:
         return not any("".join(line[1:]).strip() for line in (first_line, *lines_to_header[:-1]))
     # In one column of text, a header under a title looks just like a surplus row.
-    is_number = [parse_number(row[0].strip()) is not None for row in (lines_to_header[-1], *data[:5])]
-    return not is_number[0] and len(is_number) > 1 and all(is_number[1:])
+    return is_heading(lines_to_header[-1], data)

@@ -1,0 +1,22 @@
+"""Rows that people add for other people, and that a scorer takes for data."""
+
+from collections.abc import Sequence
+
+from dao.scoring.cells import normalise, parse_number
+
+_TOTALS = {"total", "totals", "grand total", "sum", "合计", "总计"}
+
+
+def is_total(row: Sequence[str]) -> bool:
+    return len(row) > 1 and row[0].strip().rstrip(":").casefold() in _TOTALS
+
+
+def is_heading(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """A second header or a row of units: no number in it, and a word on top of a column of numbers."""
+
+    def is_number(cell: str) -> bool:
+        return parse_number(cell.strip()) is not None
+
+    if not below or any(map(is_number, row)):
+        return False
+    return any(normalise(cell) and all(is_number(other[i]) for other in below[:20]) for i, cell in enumerate(row))
