@@ -22,11 +22,11 @@ def sentence(clause: str) -> str:
     return clause[:1].upper() + clause[1:] + ("" if clause.endswith((".", "?", "!", "…")) else ".")
 
 
-def score(value: float | None) -> str:
+def score(value: float | None, places: int = 2) -> str:
     if value is None:
         return UNKNOWN
     # Rounding must not make a flawed score look perfect.
-    return f"{value:.3f}" if 0.995 <= value < 0.9995 else f"{value:.2f}"
+    return f"{value:.3f}" if 0.995 <= value < 0.9995 else f"{value:.{places}f}"
 
 
 def interval(bounds: tuple[float, float] | None) -> str:

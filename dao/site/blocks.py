@@ -49,7 +49,8 @@ class Blocks:
                 continue
             text = part if isinstance(part, str) else to_json(part)
             if key in ("sql", "code", "stdout", "output") or len(text) > _LONG_TEXT or "\n" in text:
-                blocks.append(self.text(excerpt(key, _LONG_TEXT), part))
+                name, inner = excerpt(key, _LONG_TEXT), output_table(part)
+                blocks.append(self._table(name, inner) if inner and not inner.rest else self.text(name, part))
             else:
                 facts.append((excerpt(key, _LONG_TEXT), text))
         return [Block(label, facts=facts), *blocks] if facts else blocks

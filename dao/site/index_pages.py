@@ -83,5 +83,5 @@ def _lead(rankings: list[list[Place]]) -> tuple[Place | None, bool]:
 
 def _bar(place: Place) -> Bar:
     return Bar(
-        place.run.run_id, place.standing.score, wording.score(place.standing.score), interval=place.standing.ci95
+        place.run.run_id, place.standing.score, wording.score(place.standing.score, 3), interval=place.standing.ci95
     )

@@ -11,6 +11,11 @@ class OutputTable(NamedTuple):
 
 
 def output_table(output: object) -> OutputTable | None:
+    """A table is either {columns, rows}, or a list of records with the same keys."""
+    if isinstance(output, list) and output and isinstance(output[0], dict) and output[0]:
+        if all(isinstance(record, dict) and record.keys() == output[0].keys() for record in output):
+            return OutputTable(list(output[0]), [[record[key] for key in output[0]] for record in output], {})
+        return None
     if not isinstance(output, dict):
         return None
     columns, rows = output.get("columns"), output.get("rows")

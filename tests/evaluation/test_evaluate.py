@@ -145,6 +145,7 @@ def test_all_tasks_gives_absent_tasks_a_row_and_a_zero(project):
     ("output", "step"),
     [
         ({"columns": ["n"], "rows": [[17]]}, 2),
+        ([{"n": 17}], 2),
         ({"output": "count: 17\n"}, 2),
         ({"columns": ["n"], "rows": [[17], [3]]}, None),
         ({"output": "3\n17\n5\n"}, None),

@@ -23,7 +23,7 @@ def test_runs_are_ranked_over_the_same_tasks_and_only_under_the_same_settings(pr
     _, main, apart = (project.site / "index.html").read_text("utf-8").split("dao-ranking")
     assert re.findall(r'href="runs/(\w+)/index', main) == ["broad", "narrow"]
     assert re.findall(r'href="runs/(\w+)/index', apart) == ["harsh", "unscored"]
-    assert all(figure in main for figure in (">0.50<", ">0.25<", "1 of 4"))
+    assert all(figure in main for figure in (">0.500<", ">0.250<", "1 of 4"))
 
 
 def test_the_site_builds_without_the_dataset_and_the_same_anywhere(project, tmp_path_factory):
