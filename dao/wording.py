@@ -1,5 +1,6 @@
 """How figures and lists are written, the same in the terminal, the report and the site."""
 
+import difflib
 from collections.abc import Sequence
 
 UNKNOWN = "–"
@@ -16,6 +17,13 @@ def listing(items: Sequence[str], most: int = 3, total: int | None = None) -> st
     if rest:
         shown.append(f"{rest:,} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def suggest(unknown: str, known: Sequence[str]) -> str:
+    close = [name for name in known if name.endswith(f"_{unknown}")] or difflib.get_close_matches(
+        unknown[:200], known, 1
+    )
+    return f"Did you mean {close[0]}?" if close else f"Choose from {listing(known, 8)}."
 
 
 def sentence(clause: str) -> str:

@@ -19,7 +19,7 @@ def rank_runs(runs: Iterable[RunOverview]) -> list[list[Place]]:
     groups = defaultdict(list)
     for run in runs:
         if standing := run.standing:
-            groups[standing.dataset_digest, standing.settings].append((run, standing))
+            groups[standing.dataset_digest, standing.settings, standing.scorer_version].append((run, standing))
     rankings = []
     for group in sorted(groups.values(), key=len, reverse=True):
         places: list[Place] = []

@@ -21,6 +21,7 @@ class Standing(BaseModel):
     dataset: str
     dataset_digest: str
     settings: MetricSettings
+    scorer_version: int
     score: float
     ci95: tuple[float, float] | None
     covered_tasks: int
@@ -82,6 +83,7 @@ def _standing(evaluation: StoredEvaluation) -> Standing | None:
         dataset=record.dataset.name,
         dataset_digest=record.dataset_digest,
         settings=record.settings,
+        scorer_version=record.scorer_version,
         score=fsum(scores) / record.scorable_tasks,
         ci95=wilson(fsum(scores), record.scorable_tasks),
         covered_tasks=len(scores),

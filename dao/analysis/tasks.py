@@ -1,6 +1,5 @@
 """One task of one run, with everything that is stored about it."""
 
-import difflib
 from collections.abc import Iterator, Sequence
 
 from pydantic import BaseModel
@@ -91,9 +90,7 @@ def view_tasks(opened: OpenedRun, hide_gold: bool = False) -> Iterator[TaskView]
 def view_task(opened: OpenedRun, task_id: str) -> TaskView:
     known = _listed_tasks(opened)
     if task_id not in known:
-        close = difflib.get_close_matches(task_id, known, 1, 0.4)
-        remedy = f"Did you mean {close[0]}?" if close else f"It has {wording.listing(known, 5)}."
-        raise DaoError(f"The run {opened.run.id} has no task {task_id!r}. {remedy}")
+        raise DaoError(f"The run {opened.run.id} has no task {task_id!r}. {wording.suggest(task_id, known)}")
     return _view(opened, task_id, task_id in opened.run.task_ids, hide_gold=False)
 
 
@@ -108,6 +105,8 @@ def _view(opened: OpenedRun, task_id: str, is_own: bool, hide_gold: bool) -> Tas
             view.diagnosis = explain_no_answer(attempt).sentence
         elif attempt.damage:
             view.warnings.append(wording.sentence(f"unreadable: {attempt.damage}"))
+    if hide_gold and view.trace:
+        view.trace.extra = {}  # A team's harness may have noted the expected answer there.
     _add_evaluation(view, opened, hide_gold)
     if attempt and view.diff is None:
         _add_answer(view, attempt)

@@ -15,7 +15,7 @@ def runs(runs_dir: options.RunsDir = DEFAULT_RUNS, as_json: options.Json = False
     """List the runs."""
     from dao.analysis.runs import open_for_reading
     from dao.cli import printing, terminal
-    from dao.store.runs import find_runs
+    from dao.store.runs import find_runs, why_no_runs
 
     with terminal.progress() as progress:
         overviews = [open_for_reading(run).overview for run in find_runs(runs_dir, progress)]
@@ -25,7 +25,7 @@ def runs(runs_dir: options.RunsDir = DEFAULT_RUNS, as_json: options.Json = False
         printing.print_runs(overviews)
         terminal.say(f"\nNext: {command_line(runs_dir, 'show', overviews[0].run_id)}")
     else:
-        terminal.say(f"There are no runs in {runs_dir}. Point --runs at yours, or try: dao demo")
+        terminal.say(why_no_runs(runs_dir))
 
 
 def show(

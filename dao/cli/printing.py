@@ -64,7 +64,7 @@ def print_summary(summary: Summary) -> None:
         )
     say(f"Dataset {summary.dataset}; {summary.settings}.", "dim")
     if unscored := overall.total_tasks - overall.scored_tasks:
-        say(f"{unscored:,} of {count(overall.total_tasks, 'task')} in {summary.run_id} lack usable gold.")
+        say(f"Not scored in {summary.run_id}: {unscored:,} of {count(overall.total_tasks, 'task')}; see dao show.")
     if summary.absent_tasks:
         treatment = "They count as 0." if summary.all_tasks else "--all-tasks counts them as 0."
         say(f"The run lacks {summary.absent_tasks:,} of the dataset's {summary.dataset_tasks:,} tasks. {treatment}")

@@ -89,14 +89,14 @@ def evaluate(
     """Score runs, and diagnose every task that isn't perfect."""
     from dao.cli import printing, terminal
     from dao.datasets.dataset import DatasetChoice
-    from dao.evaluation.evaluate import EvaluationOptions, evaluate_run
+    from dao.evaluation.evaluate import EvaluationOptions, evaluate_runs
     from dao.store.runs import select_runs
 
     choice = DatasetChoice(dataset, task_root, gold_root)
     wanted = EvaluationOptions(choice, metric, penalty, not no_name_rule, all_tasks, output_dir)
     runs = select_runs(references, runs_dir)
     with terminal.progress() as progress:
-        summaries = [evaluate_run(run, wanted.for_one_of(runs, run), progress) for run in runs]
+        summaries = evaluate_runs(runs, wanted, progress)
     if as_json:
         terminal.print_json(summaries[0] if len(references) == 1 else summaries)
         return

@@ -4,13 +4,12 @@ import difflib
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator, model_validator
 
-from dao.store.records import Prices
+from dao.store.records import AnyCase, Prices
 
 OPENAI_ENDPOINT = "https://api.openai.com/v1"
 
-AnyCase = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 

@@ -13,7 +13,7 @@ from dao.config.yaml_file import parse_yaml, read_yaml, validate
 from dao.errors import FileError
 from dao.store.files import digest_text, read_text
 from dao.store.records import PromptVersion
-from dao.store.redaction import Redactor, secrets_in_environment, secrets_in_urls
+from dao.store.redaction import Redactor, basic_credentials, secrets_in_environment, secrets_in_urls
 
 VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^}]*))?\}")
 _FRONT_MATTER = re.compile(r"---\n(.*?)\n---(?:\n|\Z)", re.DOTALL)
@@ -55,7 +55,8 @@ def load_agent(path: Path, environment: Mapping[str, str] = os.environ) -> Loade
         raise FileError(path, f"needs these environment variables, which are not set: {needs}")
     config = validate(path, document, AgentConfig)
 
-    secrets = [*secrets_in_environment(environment), *secrets_in_urls(config.model.endpoint or "")]
+    endpoint = config.model.endpoint or ""
+    secrets = [*secrets_in_environment(environment), *secrets_in_urls(endpoint), *basic_credentials(endpoint)]
     if config.model.api_key:
         secrets.append(config.model.api_key.get_secret_value())
     prompt_file = config.instructions.file if config.instructions else None

@@ -1,6 +1,8 @@
 """run_config.json: the configuration as it was when the run began, without its secrets."""
 
 import subprocess
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +13,18 @@ from dao.store.redaction import REDACTED, redact_urls, secrets_in_urls
 
 
 def take_snapshot(agent: LoadedAgent, arguments: dict[str, Any]) -> RunConfig:
-    config = agent.config.model_dump(mode="json")
+    config = agent.redactor.json(agent.config.model_dump(mode="json"))
     model, sources = config["model"], {}
+    model["endpoint"] = model["endpoint"] and redact_urls(model["endpoint"])
+    for field, written in agent.templates.items():
+        template = _without_defaults(written)
+        spells_no_secret = all(map(VARIABLE.fullmatch, secrets_in_urls(template)))
+        if spells_no_secret and REDACTED in str(reduce(getitem, field.split("."), config)):
+            sources[field] = template
     if agent.config.model.api_key:
         model["api_key"] = REDACTED
         template = _without_defaults(agent.templates.get("model.api_key", ""))
         sources["model.api_key"] = template if VARIABLE.fullmatch(template) else "${MODEL_API_KEY}"
-    if model["endpoint"] and (cleaned := redact_urls(model["endpoint"])) != model["endpoint"]:
-        model["endpoint"] = cleaned
-        template = _without_defaults(agent.templates.get("model.endpoint", ""))
-        if template and all(map(VARIABLE.fullmatch, secrets_in_urls(template))):
-            sources["model.endpoint"] = template
     metadata = SnapshotMetadata(
         agent_config=config,
         prompt_version=agent.prompt,

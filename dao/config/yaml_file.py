@@ -1,5 +1,6 @@
 """Reads YAML that people write, and words its faults without quoting it: it may hold a key."""
 
+import re
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ _MAX_VALUES = 1_000_000
 
 
 class _Loader(yaml.SafeLoader):
-    """Leaves dates and times as they were typed, and refuses a key that is given twice."""
+    """Leaves `no`, `01234`, `1:27` and dates as they were typed, and refuses a key that is given twice."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
@@ -29,7 +30,18 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_scalar)
+_Loader.yaml_implicit_resolvers = {
+    None: [
+        (f"tag:yaml.org,2002:{kind}", re.compile(f"(?:{shape})$"))
+        for kind, shape in {
+            "null": "|~|null|Null|NULL",
+            "bool": "true|True|TRUE|false|False|FALSE",
+            "int": "-?(?:0|[1-9][0-9]*)",
+            "float": r"-?(?:0|[1-9][0-9]*)\.[0-9]+(?:[eE][-+]?[0-9]{1,2})?",
+            "merge": "<<",
+        }.items()
+    ]
+}
 
 
 def parse_yaml(path: Path, text: str) -> Any:

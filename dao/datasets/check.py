@@ -1,5 +1,6 @@
 """`dao dataset check`: every problem in a dataset, in one pass."""
 
+import codecs
 import os
 from collections import Counter
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from dao.store.names import natural_order
 from dao.store.run import subfolders
 from dao.wording import count, listing
 
+_TEXT_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".md", ".txt")
 _SQLITE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
 
 
@@ -99,3 +101,14 @@ def _context_problems(context: Path) -> Iterator[tuple[Path, str]]:
                 with path.open("rb") as file:
                     if file.read(16) != b"SQLite format 3\0":
                         yield path, "is not a SQLite database"
+            elif path.is_file() and path.suffix.lower() in _TEXT_SUFFIXES and not _starts_as_utf8(path):
+                yield path, "is not UTF-8, so the SQL and document tools can't read it"
+
+
+def _starts_as_utf8(path: Path) -> bool:
+    with path.open("rb") as file:
+        try:
+            codecs.getincrementaldecoder("utf-8")().decode(file.read(2**20))
+        except UnicodeDecodeError:
+            return False
+    return True

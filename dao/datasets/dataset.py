@@ -9,7 +9,7 @@ from typing import Any
 from dao.errors import DaoError, FileError
 from dao.scoring.table_rules import TableRules
 from dao.store.files import read_json
-from dao.store.names import is_folder_name, natural_order
+from dao.store.names import is_folder_name, natural_order, relative_path
 from dao.store.records import DatasetLocation, read_record
 from dao.store.run import subfolders
 
@@ -101,14 +101,9 @@ class Dataset:
 
     def location_from(self, run_folder: Path) -> DatasetLocation:
         task_root, gold_root = (
-            _relative(root, run_folder) if root else None for root in (self.task_root, self.gold_root)
+            relative_path(root, run_folder) if root else None for root in (self.task_root, self.gold_root)
         )
         return DatasetLocation(name=self.name, task_root=task_root, gold_root=gold_root)
-
-
-def _relative(path: Path, start: Path) -> str:
-    on_one_drive = path.anchor == start.anchor
-    return Path(os.path.relpath(path, start) if on_one_drive else path).as_posix()
 
 
 @dataclass(frozen=True)
@@ -132,11 +127,15 @@ class DatasetChoice:
                 raise DaoError(f"{path} is not a folder; check {flag}.")
         base = _dataset_in(self.folder) if self.folder else remembered or Dataset(None, None)
         task_root, gold_root = self.task_root or base.task_root, self.gold_root or base.gold_root
+        if gold_root and not task_root and gold_root.name == "output" and (gold_root.parent / "input").is_dir():
+            task_root = gold_root.parent / "input"
         if not task_root and not gold_root:
             raise DaoError("No dataset was named. Give --dataset DIR, a folder that holds input/ and output/.")
         dataset = Dataset(task_root and task_root.resolve(), gold_root and gold_root.resolve())
         if not dataset.task_ids:
             raise DaoError(f"{task_root or gold_root} holds no task folders, such as task_1/.")
+        if self.gold_root and not any(map(dataset.gold_file, (task.name for task in subfolders(self.gold_root)))):
+            raise DaoError(f"{self.gold_root} holds no <task>/gold.csv. Give --gold-root the dataset's output/ folder.")
         return dataset
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from dao.errors import FileError
 from dao.scoring.cells import normalise, parse_number
+from dao.scoring.slips import DECIMAL_COMMA, GROUPED_DIGITS
 from dao.scoring.stray_rows import is_heading, is_total
 from dao.scoring.table import Table, TableTooLargeError, is_blank, numbered_rows
 from dao.store.files import read_text, to_utf8
@@ -14,12 +15,11 @@ from dao.store.masking import one_line
 
 _SEPARATORS = (",", ";", "\t")
 _EXCEL_HINT = re.compile(r"sep=([,;\t|])\r?\n", re.IGNORECASE)
-_DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+(?:[. ][0-9]{3})*,[0-9]+(?:[eE][+-]?[0-9]+)?")
 _RESPELLED = {
     re.compile(shape): meaning
     for shape, meaning in (
-        (r"[+-]?[0-9]{1,3}(?:[,' \u00a0\u202f][0-9]{3})+(?:\.[0-9]+)?", "a number with separators in it"),
-        (_DECIMAL_COMMA.pattern, "a number with a decimal comma"),
+        (GROUPED_DIGITS.pattern, "a number with separators in it"),
+        (DECIMAL_COMMA.pattern, "a number with a decimal comma"),
         (r"[$€£¥] ?-?[0-9][0-9,.]*|-?[0-9][0-9,.]* ?[%€]", "a number with a sign or unit"),
         (r"[０-９]+(?:．[０-９]+)?", "a number in full-width digits"),
         (r"[0-9]{1,2}([/.-])[0-9]{1,2}\1[0-9]{2,4}(?: .*)?", "a date that isn't ISO"),
@@ -59,8 +59,8 @@ def _parse(text: str, typed_columns: int | None) -> Gold:
         raise _AmbiguousError("is wrapped in a Markdown code fence; delete the lines with ```")
     if hint := _EXCEL_HINT.match(text):
         text = "\n" + text[hint.end() :]
-    separator, rows = _split(text, (hint[1],) if hint else _SEPARATORS, typed_columns)
     lines = re.split(r"\r\n|\r|\n", text)
+    separator, rows = _split(text, lines, (hint[1],) if hint else _SEPARATORS, typed_columns)
     header, data = rows[0][1], rows[1:]
     _check_header(rows)
     doubts = []
@@ -80,13 +80,17 @@ def _parse(text: str, typed_columns: int | None) -> Gold:
     return Gold(Table.from_rows(header, [row for _, row in data]), doubts)
 
 
-def _split(text: str, separators: tuple[str, ...], typed_columns: int | None) -> tuple[str, Rows]:
+def _split(text: str, lines: list[str], separators: tuple[str, ...], typed_columns: int | None) -> tuple[str, Rows]:
     """The separator that makes a rectangle of several columns; failing that, the file must be one column."""
     readings: dict[str, Rows] = {}
     for separator in separators:
         if separator == separators[0] or separator in text:
             try:
-                readings[separator] = [(n, row) for n, row in numbered_rows(text, separator, True) if not is_blank(row)]
+                readings[separator] = [
+                    (n, row)
+                    for n, row in numbered_rows(text, separator, True)
+                    if not is_blank(row) or '"' in lines[n - 1]
+                ]
             except csv.Error:
                 continue
     if not readings:
@@ -157,7 +161,7 @@ def _check_header(rows: Rows) -> None:
 def _refuse_decimal_commas(data: Rows) -> None:
     for number, row in data:
         for cell in row:
-            if "," in cell and _DECIMAL_COMMA.fullmatch(cell.strip()):
+            if "," in cell and DECIMAL_COMMA.fullmatch(cell.strip()):
                 raise _AmbiguousError(
                     f"has “{one_line(cell, 40)}” on line {number}, which may have a decimal comma; "
                     "write numbers with a point and no thousands separator"

@@ -18,14 +18,14 @@ class TaskIdentity(BaseModel):
 
 
 def identify_tasks(dataset: Dataset) -> dict[str, TaskIdentity]:
-    return {task_id: _identify(dataset, task_id) for task_id in dataset.task_ids}
+    return {task_id: identify_task(dataset, task_id) for task_id in dataset.task_ids}
 
 
 def dataset_digest(identities: Mapping[str, TaskIdentity]) -> str:
     return digest_text(to_json([[task_id, i.question, i.gold, i.rules] for task_id, i in identities.items()]))
 
 
-def _identify(dataset: Dataset, task_id: str) -> TaskIdentity:
+def identify_task(dataset: Dataset, task_id: str) -> TaskIdentity:
     identity = TaskIdentity(
         gold=_digest(dataset.gold_file(task_id)),
         rules=_digest(dataset.rules_file(task_id)) if dataset.rules_root else None,

@@ -17,7 +17,7 @@ from dao.evaluation.task import Expectation, evaluate_task, read_expectation
 from dao.evaluation.writer import evaluation_writer
 from dao.progress import SILENT, Progress
 from dao.store.files import digest_text
-from dao.store.names import natural_order, slug
+from dao.store.names import BASELINE, natural_order, slug
 from dao.store.run import Run
 from dao.traces.attempt import Attempt, read_attempt
 from dao.wording import count, listing
@@ -59,8 +59,25 @@ class EvaluationOptions:
         return replace(self, output_dir=self.output_dir / slug(run.id)) if self.output_dir and len(runs) > 1 else self
 
 
+def evaluate_runs(runs: Sequence[Run], options: EvaluationOptions, progress: Progress = SILENT) -> list[Summary]:
+    """One run that can't be scored doesn't keep the others from it."""
+    options.check()
+    summaries, errors = [], []
+    for run in runs:
+        try:
+            summaries.append(evaluate_run(run, options.for_one_of(runs, run), progress))
+        except DaoError as error:
+            errors.append(str(error))
+    if errors:
+        scored = [f"The others were scored: {listing([summary.run_id for summary in summaries])}."] * bool(summaries)
+        raise DaoError("\n".join([*errors, *scored]))
+    return summaries
+
+
 def evaluate_run(run: Run, options: EvaluationOptions, progress: Progress = SILENT) -> Summary:
     dataset = _dataset_for(run, options.dataset)
+    if (earlier := _remembered_dataset(run)) and earlier.gold_root not in (None, dataset.gold_root):
+        progress.warn(f"{run.id} had its gold from {earlier.gold_root}, and is now scored on other gold.")
     settings, identities = options.settings(dataset), identify_tasks(dataset)
     own = set(run.task_ids)
     absent = [task_id for task_id in identities if task_id not in own]
@@ -70,6 +87,8 @@ def evaluate_run(run: Run, options: EvaluationOptions, progress: Progress = SILE
     problems: list[str] = []
     strangers: list[str] = []
     scorable = 0
+    is_elsewhere = options.output_dir and options.output_dir.resolve() != run.path / BASELINE
+    output_dir = options.output_dir if is_elsewhere else None
 
     with evaluation_writer(run, progress) as writer:
         for done, task_id in enumerate(task_ids):
@@ -99,6 +118,7 @@ def evaluate_run(run: Run, options: EvaluationOptions, progress: Progress = SILE
             dao_version=__version__,
             settings=settings,
             all_tasks=options.all_tasks,
+            baseline_elsewhere=output_dir is not None,
             dataset=dataset.location_from(run.path),
             dataset_digest=dataset_digest(identities),
             dataset_tasks=len(identities),
@@ -108,7 +128,7 @@ def evaluate_run(run: Run, options: EvaluationOptions, progress: Progress = SILE
         )
         summary = summarise(run.id, record, rows)
         scripted = bool(run.manifest and run.manifest.scripted)
-        writer.publish(record, summary, report_text(summary, rows, scripted), options.output_dir)
+        writer.publish(record, summary, report_text(summary, rows, scripted), output_dir)
 
     if strangers:
         problems.insert(0, f"not in the dataset, so not scored: {listing(strangers)}")

@@ -15,7 +15,7 @@ SCORER_VERSION = 1
 """Raised whenever the same files could get another score."""
 
 Bucket = Literal[
-    "perfect", "partial_correct", "mostly_wrong", "wrong_col_count", "wrong_row_count", "completely_wrong", "no_gold"
+    "perfect", "partial_correct", "wrong_col_count", "mostly_wrong", "wrong_row_count", "completely_wrong", "no_gold"
 ]
 BUCKETS: tuple[Bucket, ...] = get_args(Bucket)
 FailureCategory = Literal["timeout", "planning", "execution", "wrong_answer"]
@@ -131,6 +131,8 @@ class Evaluation(Record):
     dao_version: str
     settings: MetricSettings
     all_tasks: bool
+    baseline_elsewhere: bool
+    """--output-dir took baseline_evaluation/'s files."""
     dataset: DatasetLocation
     dataset_digest: str
     dataset_tasks: int

@@ -46,7 +46,7 @@ def report_text(summary: Summary, tasks: Sequence[TaskMetrics], scripted: bool) 
             [
                 f"An answer was submitted, right or not: {overall.successful_tasks:,} of {overall.total_tasks:,} tasks",
                 f"Failed before answering: {percent(overall.execution_failure_rate)} of tasks",
-                f"Timed out: {percent(overall.timeout_rate)} of the tasks for which it is known",
+                f"Timed out, among the tasks for which that is known: {percent(overall.timeout_rate)}",
                 f"Failed tool calls: {percent(overall.tool_error_rate)}",
             ]
         ),

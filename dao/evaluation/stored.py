@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from dao.datasets.dataset import recall_dataset
+from dao.datasets.identity import identify_task
 from dao.errors import FileError
 from dao.evaluation.records import SCORER_VERSION, AttemptDigests, CallRow, Evaluation, TaskEvaluation, TaskMetrics
 from dao.evaluation.summary import Summary, summarise
@@ -45,7 +47,21 @@ class StoredEvaluation:
     def why_stale(self) -> str | None:
         if self.record.scorer_version != SCORER_VERSION:
             return "another version of the scorer made it"
-        return f"{listing(self.changed_tasks)} changed since" if self.changed_tasks else None
+        if self.changed_tasks:
+            return f"{listing(self.changed_tasks)} changed since"
+        return f"the question or gold of {listing(self._reissued)} changed since" if self._reissued else None
+
+    @cached_property
+    def _reissued(self) -> list[str]:
+        """Known only while the dataset is still where it was."""
+        dataset = recall_dataset(self.record.dataset, self.run.path)
+        if dataset is None:
+            return []
+        return [
+            task_id
+            for task_id, scored in self.record.tasks.items()
+            if names.is_folder_name(task_id) and dict(identify_task(dataset, task_id)).items() - dict(scored).items()
+        ]
 
 
 def read_evaluation_record(run: Run) -> Evaluation | None:

@@ -11,6 +11,7 @@ from dao.datasets.dataset import difficulty_order
 from dao.evaluation.intervals import wilson
 from dao.evaluation.records import BUCKETS, Evaluation, TaskMetrics
 from dao.store.records import Record
+from dao.traces.trace import known_sum
 
 
 class Figures(BaseModel):
@@ -89,7 +90,6 @@ def _figures(tasks: Sequence[TaskMetrics]) -> Figures:
     scores = [task.final_score for task in tasks if task.final_score is not None]
     perfect = sum(task.bucket == "perfect" for task in tasks)
     calls = sum(task.tool_calls or 0 for task in tasks)
-    costs = [task.cost for task in tasks if task.cost is not None]
     return Figures(
         total_tasks=len(tasks),
         scored_tasks=len(scores),
@@ -104,7 +104,7 @@ def _figures(tasks: Sequence[TaskMetrics]) -> Figures:
         average_tool_calls=_mean(task.tool_calls for task in tasks),
         average_execution_time=_mean(task.execution_time for task in tasks),
         average_tokens=_mean(task.total_tokens for task in tasks),
-        total_cost=fsum(costs) if costs else None,
+        total_cost=known_sum([task.cost for task in tasks if task.status != "absent"]),
         tool_error_rate=sum(task.tool_failures or 0 for task in tasks) / calls if calls else None,
         timeout_rate=_mean(task.timeout_occurred for task in tasks),
         execution_failure_rate=_mean(task.failure_stage == "execution" for task in tasks),

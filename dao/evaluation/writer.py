@@ -1,10 +1,11 @@
 """Writes the evaluation files in a draft folder, and moves them into the run only when all are whole."""
 
+import filecmp
 import itertools
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -29,18 +30,11 @@ from dao.store.records import record_text
 from dao.store.run import Run
 from dao.store.spreadsheet import SheetWriter
 from dao.traces.trace import Trace
+from dao.wording import listing
 
 _DRAFT = ".evaluation-draft"
 _LONGEST_TEXT = 1000
-# evaluation.json comes last: it vouches for the others.
-_ARTIFACTS = (
-    names.TASK_EVALUATIONS,
-    names.BASELINE,
-    names.TASK_METRICS,
-    names.TRAJECTORY,
-    names.TOOL_CALLS,
-    names.EVALUATION,
-)
+_BASELINE_FILES = (names.TASK_RESULTS, names.SUMMARY_METRICS, names.REPORT)
 
 
 @contextmanager
@@ -61,6 +55,7 @@ def evaluation_writer(run: Run, progress: Progress) -> Iterator["EvaluationWrite
 class EvaluationWriter:
     def __init__(self, run: Run, draft: Path, sheets: ExitStack, progress: Progress) -> None:
         self._run, self._draft, self._sheets, self._progress = run, draft, sheets, progress
+        self._kept: list[str] = []
         draft.mkdir()
         (draft / names.TASK_EVALUATIONS).mkdir()
         (draft / names.BASELINE).mkdir()
@@ -108,36 +103,45 @@ class EvaluationWriter:
         self._write(f"{names.BASELINE}/{names.SUMMARY_METRICS}", record_text(summary))
         self._write(f"{names.BASELINE}/{names.REPORT}", report)
         self._write(names.EVALUATION, record_text(evaluation))
-        if output_dir and output_dir.resolve() != self._run.path / names.BASELINE:
-            for file in (self._draft / names.BASELINE).iterdir():
-                write_atomically(output_dir / file.name, file.read_bytes().decode())
-            shutil.rmtree(self._draft / names.BASELINE)
+        if output_dir:
+            for name in _BASELINE_FILES:
+                write_atomically(output_dir / name, (self._draft / names.BASELINE / name).read_bytes().decode())
 
-        replaces_ours = self._holds_our_evaluation()
-        for name in _ARTIFACTS:
-            new, target = self._draft / name, self._run.path / name
-            if os.path.lexists(target):
-                if replaces_ours:
-                    target.rename(self._draft / f"old-{name}")
-                elif new.exists():
-                    self._set_aside(target)
-            if new.exists():
-                new.rename(target)
+        earlier = self._earlier_evaluation()
+        ours, new = set(_files_of(earlier)) if earlier else set(), _files_of(evaluation)
+        for folder in {names.TASK_EVALUATIONS, *([] if evaluation.baseline_elsewhere else [names.BASELINE])}:
+            target = self._run.path / folder
+            if target.is_symlink() or target.is_file():
+                self._set_aside(target)
+            target.mkdir(exist_ok=True)
+        for name in new:
+            target = self._run.path / name
+            is_theirs = name not in ours and os.path.lexists(target)
+            if is_theirs and not (target.is_file() and filecmp.cmp(target, self._draft / name, shallow=False)):
+                self._set_aside(target)
+            (self._draft / name).replace(target)
+        for name in ours.difference(new):
+            if not (self._run.path / name).parent.is_symlink():
+                (self._run.path / name).unlink(missing_ok=True)
+        with suppress(OSError):
+            (self._run.path / names.BASELINE).rmdir()
+        if self._kept:
+            self._progress.warn(f"{self._run.id}: files that were already there are kept as {listing(self._kept)}.")
 
-    def _holds_our_evaluation(self) -> bool:
+    def _earlier_evaluation(self) -> Evaluation | None:
         try:
-            return read_evaluation_record(self._run) is not None
+            return read_evaluation_record(self._run)
         except NewerFormatError:
             raise
         except FileError:
-            return False
+            return None
 
     def _set_aside(self, target: Path) -> None:
         """A team's own scorer may have used the same name."""
         spares = (target.with_name(f"{target.name}.original{n or ''}") for n in itertools.count())
         spare = next(spare for spare in spares if not os.path.lexists(spare))
         target.rename(spare)
-        self._progress.warn(f"{self._run.id}: {target.name} was already there, and is kept as {spare.name}.")
+        self._kept.append(spare.name)
 
     def _sheet(self, name: str, *columns: str) -> SheetWriter:
         file = (self._draft / name).open("w", encoding="utf-8", errors="replace", newline="")
@@ -145,3 +149,12 @@ class EvaluationWriter:
 
     def _write(self, name: str, text: str) -> None:
         (self._draft / name).write_bytes(to_utf8(text))
+
+
+def _files_of(evaluation: Evaluation) -> list[str]:
+    """What an evaluation puts in its run. evaluation.json comes last, since it vouches for the others."""
+    return [
+        *map(names.task_evaluation, evaluation.tasks),
+        *(f"{names.BASELINE}/{name}" for name in _BASELINE_FILES if not evaluation.baseline_elsewhere),
+        *(names.TASK_METRICS, names.TRAJECTORY, names.TOOL_CALLS, names.EVALUATION),
+    ]

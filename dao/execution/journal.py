@@ -17,6 +17,7 @@ class TaskJournal:
     def __init__(self, run_folder: Path, trace: Trace, redactor: Redactor) -> None:
         self.trace = trace
         self._run_folder, self._redactor = run_folder, redactor
+        self._step_texts: list[str] = []
         self._started = time.monotonic()
 
     @property
@@ -37,8 +38,14 @@ class TaskJournal:
         self._event("step_finished", step_index=step.index, action=step.raw_action[:200], ok=not step.failed)
 
     def succeed(self, answer: Answer) -> None:
+        cleaned = Answer(columns=self._redactor.json(answer.columns), rows=self._redactor.json(answer.rows))
+        if cleaned != answer:
+            self.trace.notices.append(
+                "The answer held the value of a secret, such as an environment variable named like a password. "
+                "It was replaced by *** before scoring, which may have cost points."
+            )
         # The trace goes last: once it says that the task has ended, no file of the task changes again.
-        text = prediction_text(self._redactor.json(answer.columns), self._redactor.json(answer.rows))
+        text = prediction_text(cleaned.columns, cleaned.rows)
         write_atomically(self._run_folder / self.trace.task_id / names.PREDICTION, text)
         self.trace.answer, self.trace.status = answer, "succeeded"
         self._save()
@@ -55,8 +62,14 @@ class TaskJournal:
 
     def _save(self) -> None:
         self.trace.seconds = round(time.monotonic() - self._started, 3)
-        document = self._redactor.json(to_stored(self.trace).model_dump())
-        write_atomically(self._run_folder / self.trace.task_id / names.TRACE, to_json(document) + "\n")
+        # Only the newest step can still change, so the others are cleaned and serialised once.
+        del self._step_texts[max(0, len(self._step_texts) - 1) :]
+        stored = to_stored(self.trace.model_copy(update={"steps": self.steps[len(self._step_texts) :]}))
+        document = self._redactor.json(stored.model_dump())
+        self._step_texts += map(to_json, document.pop("steps"))
+        steps = ",\n".join(self._step_texts)
+        text = f'{to_json(document).removesuffix("}")}, "steps": [\n{steps}\n]}}\n'
+        write_atomically(self._run_folder / self.trace.task_id / names.TRACE, text)
 
     def _event(self, event: str, **details: Any) -> None:
         append_event(self._run_folder / names.EVENTS, event, self.trace.task_id, **self._redactor.json(details))

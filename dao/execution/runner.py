@@ -1,7 +1,6 @@
 """`dao run`: runs an agent over a dataset's tasks, several at a time, into a new run folder."""
 
 import asyncio
-import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,6 +65,7 @@ def start_run(request: RunRequest, progress: Progress = SILENT) -> Run:
             started=now(),
             tasks=task_ids,
             dataset=dataset.location_from(folder),
+            agent_folder=names.relative_path(agent.folder.resolve(), folder),
             snapshot_digest=digest_file(folder / names.CONFIG),
             sandbox="bubblewrap" if jail.bubblewrap else "none",
         )
@@ -90,8 +90,7 @@ def _select_tasks(dataset: Dataset, request: RunRequest) -> list[str]:
     known = set(dataset.task_ids)
     for task_id in request.tasks:
         if task_id not in known:
-            close = difflib.get_close_matches(task_id, known, 1, 0.4)
-            remedy = f"Did you mean {close[0]}?" if close else f"It has {wording.listing(dataset.task_ids, 5)}."
+            remedy = "Give --task once for each." if "," in task_id else wording.suggest(task_id, dataset.task_ids)
             raise DaoError(f"The dataset {dataset.name} has no task {task_id!r}. {remedy}")
     return list(dict.fromkeys(request.tasks or dataset.task_ids))[: request.limit]
 
@@ -104,6 +103,8 @@ async def _run_tasks(runner: TaskRunner, task_ids: list[str], workers: int, prog
         for task_id in waiting:
             trace = await runner.run(task_id)
             done += 1
+            for notice in trace.notices:
+                progress.warn(f"{task_id}: {notice}")
             steps = wording.count(len(trace.steps), "step")
             outcome = one_line(trace.failure_reason, 160) if trace.failure_reason else f"answered after {steps}"
             progress.advance(activity, done, len(task_ids), f"{task_id}: {outcome}")

@@ -37,8 +37,8 @@ class _Choice(BaseModel):
 
 
 class _Usage(BaseModel):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
+    prompt_tokens: int | None = Field(default=None, lt=10**15)
+    completion_tokens: int | None = Field(default=None, lt=10**15)
 
 
 class Completion(BaseModel):

@@ -7,12 +7,12 @@ from itertools import islice
 
 from dao.models.protocol import ToolSpec, malformed_call
 from dao.store.files import parse_json, to_json
+from dao.traces.kit_steps import TRIED_TOOL
 from dao.traces.loose import as_text
 from dao.traces.trace import ToolCall
 
 # A real call, since small models copy the example word for word.
 _FORM = '{"thought": "Count the rows.", "action": "execute_sql", "action_input": {"sql": "SELECT count(*) FROM t"}}'
-_TRIED_TOOL = re.compile(r'"action"\s*:\s*"(\w{1,64})"')
 
 
 def action_instructions(tools: Sequence[ToolSpec]) -> str:
@@ -36,6 +36,6 @@ def parse_action(text: str) -> tuple[str, ToolCall]:
             arguments = action.get("action_input")
             call = ToolCall(name=action["action"], arguments={} if arguments is None else arguments)
             return as_text(action.get("thought")), call
-    tried = _TRIED_TOOL.search(visible)
+    tried = TRIED_TOOL.search(visible)
     problem = problem or "The reply has no JSON object with an `action`."
     return "", malformed_call(f"{problem} Reply with one object, such as: {_FORM}", tried[1] if tried else None)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 
+from dao.scoring.cells import parse_number
 from dao.scoring.column_alignment import SharedColumn
 from dao.scoring.slips import find_slip, gist
 
@@ -74,14 +75,12 @@ def _keys(columns: list[SharedColumn], gold: list[Row]) -> Iterator[list[int]]:
     """Sets of columns whose agreement shows that two rows are about the same thing, the surest first."""
     everything = range(len(columns))
     matched = [i for i in everything if columns[i].matched]
-    if 0 < len(matched) < len(columns):
-        yield matched
-    if len(columns) < 2:
-        return
-    all_but_one = [[i for i in everything if i != left_out] for left_out in reversed(everything)]
-    singles = [[i] for i in everything[:_NARROW]]
-    for key in (all_but_one if 2 < len(columns) <= _NARROW else []) + singles:
-        if len({tuple(row[i] for i in key) for row in gold}) == len(gold):
+    # Agreeing on a department or a count proves nothing. The key must hold what names the row.
+    unique = [i for i in everything[:_NARROW] if len({row[i] for row in gold}) == len(gold)]
+    names = next((i for i in unique if parse_number(gold[0][i]) is None), unique[0] if unique else 0)
+    all_but_one = [[i for i in everything if i != out] for out in reversed(everything) if out != names]
+    for key in (matched, *(all_but_one if 2 < len(columns) <= _NARROW else []), [names]):
+        if 0 < len(key) < len(columns) and len({tuple(row[i] for i in key) for row in gold}) == len(gold):
             yield key
 
 

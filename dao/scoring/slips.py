@@ -12,14 +12,25 @@ from dao.scoring.cells import EXACT, normalise, parse_moment, parse_number, roun
 from dao.wording import count
 
 _DRESSED_NUMBER = re.compile(r"([$€£¥]?) ?([+-]?[0-9][0-9,.' _\u00a0\u202f]*?) ?(%|[$€£¥元]|[A-Za-z°]{1,12})?")
-_GROUPED = re.compile(r"[+-]?[0-9]{1,3}(?:[,' _\u00a0\u202f][0-9]{3})+(?:\.[0-9]+)?")
-_DECIMAL_COMMA = re.compile(r"[+-]?[0-9]{1,3}(?:\.?[0-9]{3})*,[0-9]+")
+GROUPED_DIGITS = re.compile(r"[+-]?[0-9]{1,3}(?:[,' _\u00a0\u202f][0-9]{3})+(?:\.[0-9]+)?")
+DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+(?:[. ][0-9]{3})*,[0-9]+(?:[eE][+-]?[0-9]+)?")
 _DATE_SPELLINGS = (
     *("%Y/%m/%d", "%Y.%m.%d", "%Y-%m-%d", "%Y年%m月%d日", "%m/%d/%Y", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%m-%Y"),
     *("%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%d-%b-%Y", "%d-%b-%y"),
 )
 _MAYBE_DATE = re.compile(r"(?:[A-Za-z]{3,9} )?[0-9]{1,4}[-/.,年 ].{1,12}[0-9日]")
 _TRUTH = dict.fromkeys(("true", "yes", "y", "t", "1"), True) | dict.fromkeys(("false", "no", "n", "f", "0"), False)
+_NUMBER_IN_TEXT = re.compile(r"(?<![A-Za-z0-9.])(-?[0-9]{1,40}(?:\.[0-9]{1,40})?) ?([A-Za-z]+|[万亿])?")
+_MULTIPLES = {
+    "k": 10**3,
+    "thousand": 10**3,
+    "万": 10**4,
+    "m": 10**6,
+    "million": 10**6,
+    "亿": 10**8,
+    "bn": 10**9,
+    "billion": 10**9,
+}
 _NULL_LOOKALIKES = {"n/a", "na", "-", "—", "unknown", "null", "none", "nan", "nat", "<na>", ""}
 
 
@@ -29,7 +40,8 @@ class Slip:
     kind: str
     """Equal for cells that went wrong in the same way."""
     remark: str
-    places: int = 0
+    weight: int = 0
+    """Of the cells with one kind of slip, the heaviest gives the remark."""
 
 
 def find_slip(gold: str, predicted: str) -> Slip | None:
@@ -37,6 +49,8 @@ def find_slip(gold: str, predicted: str) -> Slip | None:
     if max(len(gold), len(predicted)) > 2000:
         return None
     (wanted, gold_dress), (given, dress) = undress(gold), undress(predicted)
+    if wanted is not None and (slip := _wordy_number(wanted, predicted)):
+        return slip
     if wanted is not None and given is not None:
         if round_half_up(wanted, 2) == round_half_up(given, 2) and dress != gold_dress:
             remark = f"the {dress} makes it text" if dress else f"gold writes it with the {gold_dress}"
@@ -46,8 +60,28 @@ def find_slip(gold: str, predicted: str) -> Slip | None:
         if dress == "% sign" != gold_dress and _agree(wanted * 100, given):
             return Slip("scale", "%", "it is written as a percentage, and gold has the plain fraction")
         return _number_slip(wanted, given)
-    how = _text_slip(gold, predicted)
-    return Slip("formatting", how, how) if how else None
+    if how := _text_slip(gold, predicted):
+        return Slip("formatting", how, how)
+    days, given_days = _days(gold), _days(predicted)
+    if days & given_days and not (":" in gold and ":" in predicted):
+        # 01/03/2024 may be either of two days. One cell that is certain speaks for its column.
+        certain = len(days) == len(given_days) == 1
+        remark = f"the day {'is' if certain else 'may be'} right, but the date is written differently"
+        return Slip("formatting", "date", remark, certain)
+    return None
+
+
+def _wordy_number(wanted: Decimal, predicted: str) -> Slip | None:
+    """The right number, as `1.5 million` or inside a sentence."""
+    numbers = list(_NUMBER_IN_TEXT.finditer(predicted))
+    if len(numbers) != 1 or parse_number(predicted) is not None:
+        return None
+    number, multiple = Decimal(numbers[0][1]), _MULTIPLES.get((numbers[0][2] or "").lower())
+    if multiple and number * multiple == wanted:
+        return Slip("formatting", "number", "the number is right, but abbreviated")
+    if not multiple and undress(predicted)[0] is None and round_half_up(number, 2) == round_half_up(wanted, 2):
+        return Slip("formatting", "number", "the number is right, but there is text around it")
+    return None
 
 
 def shared_slip(pairs: Iterable[tuple[str, str]]) -> Slip | None:
@@ -58,7 +92,7 @@ def shared_slip(pairs: Iterable[tuple[str, str]]) -> Slip | None:
         if slip is None or (shared and shared.kind != slip.kind):
             return None
         # 12.0 may have been rounded to one place as well as to none.
-        shared = slip if shared is None or slip.places > shared.places else shared
+        shared = slip if shared is None or slip.weight > shared.weight else shared
     return shared
 
 
@@ -67,10 +101,13 @@ def undress(text: str) -> tuple[Decimal | None, str]:
     number, dress = parse_number(text), ""
     if number is None and len(text) < 60 and (parts := _DRESSED_NUMBER.fullmatch(text)):
         digits, mark = parts[2], parts[1] or parts[3]
-        if _GROUPED.fullmatch(digits):
+        # "5 million" is not 5 with a unit, though "5 m" may be.
+        if mark and mark.lower() in _MULTIPLES.keys() - {"m"}:
+            return None, ""
+        if GROUPED_DIGITS.fullmatch(digits):
             digits, dress = re.sub(r"[^0-9.+-]", "", digits), "thousands separator"
-        elif _DECIMAL_COMMA.fullmatch(digits):
-            digits, dress = digits.replace(".", "").replace(",", "."), "decimal comma"
+        elif DECIMAL_COMMA.fullmatch(digits):
+            digits, dress = re.sub("[. ]", "", digits).replace(",", "."), "decimal comma"
         if mark:
             dress = f"unit “{mark}”" if mark.isalpha() else f"{mark} sign"
         number = parse_number(digits)
@@ -87,10 +124,13 @@ def _number_slip(wanted: Decimal, given: Decimal) -> Slip | None:
     places, gold_places = decimal_places(given), decimal_places(wanted)
     if places < gold_places:
         if abs(wanted - given) <= Decimal(5).scaleb(-places - 1):
-            return Slip("rounding", "rounded", f"it was rounded to {_precision(places)}, too coarsely", places)
+            harm = ", too coarsely" if places < 2 else " before scoring, which changes the result"
+            return Slip("rounding", "rounded", f"it was rounded to {_precision(places)}{harm}", places)
         if wanted.quantize(Decimal(1).scaleb(-places), ROUND_DOWN, EXACT) == given:
             return Slip("rounding", "rounded", f"it was cut short to {_precision(places)}", places)
-    if places > gold_places and round_half_up(given, gold_places) == wanted:
+    # 4 and 100.0 are more likely exact than rounded.
+    may_be_rounded = gold_places or (abs(wanted) >= 100 and wanted.as_tuple().exponent == 0)
+    if may_be_rounded and places > gold_places and round_half_up(given, gold_places) == wanted:
         remark = f"gold is rounded to {_precision(gold_places)} and the answer isn't"
         return Slip("rounding", "unrounded", remark, gold_places)
     if given == -wanted:
@@ -99,11 +139,12 @@ def _number_slip(wanted: Decimal, given: Decimal) -> Slip | None:
         # Small whole numbers are 10 or 60 times each other by chance.
         if factor in (10, 60) and min(abs(wanted), abs(given)) < 10 and not (places or gold_places):
             continue
-        hint = "a percentage and a fraction are mixed up" if factor == 100 else "check the unit"
+        is_share = factor == 100 and min(abs(wanted), abs(given)) <= 1
+        hint = "as if a percentage and a fraction were mixed up" if is_share else "as if in another unit"
         if _agree(wanted * factor, given):
-            return Slip("scale", f"×{factor}", f"it is {factor:,} times too large, so {hint}")
+            return Slip("scale", f"×{factor}", f"it is {factor:,} times too large, {hint}")
         if _agree(wanted / factor, given):
-            return Slip("scale", f"/{factor}", f"it is {factor:,} times too small, so {hint}")
+            return Slip("scale", f"/{factor}", f"it is {factor:,} times too small, {hint}")
     return None
 
 
@@ -136,8 +177,8 @@ def _text_slip(gold: str, predicted: str) -> str | None:
         and ":" in predicted
     ):
         return "the time is right, but written differently"
-    if _days(gold) & _days(predicted) and not (":" in gold and ":" in predicted):
-        return "the day is right, but the date is written differently"
+    if len(predicted) >= 30 and gold.startswith(predicted.rstrip(".…")):
+        return "the text is cut short"
     if letters(gold) and letters(gold) == letters(predicted):
         return "only spacing, accents or punctuation differ"
     return None

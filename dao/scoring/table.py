@@ -78,7 +78,7 @@ def numbered_rows(text: str, separator: str, strict: bool) -> Iterator[tuple[int
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=strict)
     rows = -1
     for row in reader:
-        rows += not is_blank(row)
+        rows += bool(row)
         if rows > MAX_ROWS or len(row) > MAX_COLUMNS:
             check_size(rows, len(row))
         yield reader.line_num, row
@@ -106,7 +106,8 @@ def _parse(text: str, separator: str, flaw: str | None) -> Table:
             flaw = flaw or f"line {line} is blank"
         elif rows and len(row) != len(rows[0]):
             flaw = flaw or f"line {line} has {len(row)} cell{'s' * (len(row) > 1)} and the header has {len(rows[0])}"
-        if not is_blank(row):
+        # In a table of one column, a line of spaces is a well-formed row.
+        if not is_blank(row) or (row and rows and len(rows[0]) == 1):
             rows.append(row)
     return Table.from_rows(rows[0], rows[1:], flaw) if rows else Table([], [], "the file is empty")
 

@@ -9,14 +9,13 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from dao.scoring.cells import EXACT, NULL, NULL_WORDS, parse_moment, parse_number, round_half_up, spell, spell_moment
+from dao.store.records import AnyCase
 
 INVALID = "\0"
 """Starts the normalised form of a cell that doesn't fit its column's type. No valid cell equals it."""
 
 _BOOLEANS = dict.fromkeys(("1", "true", "yes", "y", "是"), "1") | dict.fromkeys(("0", "false", "no", "n", "否"), "0")
 _THOUSANDS = re.compile(r"[+-]?[0-9]{1,3}(?:,[0-9]{3})+(?:\.[0-9]*)?(?:[eE][+-]?[0-9]+)?")
-
-AnyCase = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 
 
 class Comparison(BaseModel, frozen=True):

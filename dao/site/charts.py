@@ -63,7 +63,12 @@ def _spec(axis: str, is_score: bool, whole_numbers: bool) -> dict[str, Any]:
 
     scale = alt.Scale(domain=[0, 1]) if is_score else alt.Scale(zero=True)
     ticks = alt.Axis(
-        title=axis, tickCount=5, tickMinStep=1 if whole_numbers else alt.Undefined, domain=False, ticks=False
+        title=axis,
+        tickCount=5,
+        labelSeparation=6,
+        tickMinStep=1 if whole_numbers else alt.Undefined,
+        domain=False,
+        ticks=False,
     )
     labels = alt.Axis(
         title=None, labelExpr="slice(datum.value, 3)", labelLimit=170, labelPadding=8, domain=False, ticks=False
@@ -82,6 +87,7 @@ def _spec(axis: str, is_score: bool, whole_numbers: bool) -> dict[str, Any]:
             width="container",
             autosize=alt.AutoSizeParams(type="fit-x", contains="padding"),
             background="transparent",
+            padding={"left": 5, "top": 5, "right": 16, "bottom": 5},
         )
         .configure(font="system-ui, sans-serif", aria=False)
         .configure_axis(labelFontSize=12, titleFontSize=12, titleFontWeight="normal")

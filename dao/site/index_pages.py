@@ -8,6 +8,7 @@ from dao import wording
 from dao.analysis.ranking import Place, rank_runs
 from dao.analysis.runs import RunOverview
 from dao.analysis.tasks import TaskLine, costliest_first
+from dao.evaluation.summary import Loss
 from dao.site import addresses
 from dao.site.charts import Bar, bar_chart
 from dao.site.renderer import Renderer
@@ -48,6 +49,7 @@ def write_index_pages(renderer: Renderer, runs: Sequence[RunOverview], tasks: Ma
         runs=runs,
         lead=lead,
         lead_is_newest=lead_is_newest,
+        costs=_costs(lead)[:3] if lead else [],
         examples=first_of_each_cause,
         rankings=[
             (places, bar_chart([*map(_bar, places)], "Score, with 95% interval", is_score=True)) for places in rankings
@@ -79,6 +81,16 @@ def _lead(rankings: list[list[Place]]) -> tuple[Place | None, bool]:
     if places and all(place.run.started for place in places):
         return dated[max(dated)], True
     return (places[0] if places else None), False
+
+
+def _costs(place: Place) -> list[Loss]:
+    """The run's losses as its rank sees them, where a task that it lacks costs a whole point."""
+    summary, standing = place.run.summary, place.standing
+    assert summary is not None
+    losses = list(summary.failure_analysis.score_lost)
+    if not summary.all_tasks and (lacking := standing.scorable_tasks - standing.covered_tasks):
+        losses.append(Loss(root_cause="not_run", tasks=lacking, score_lost=lacking / standing.covered_tasks))
+    return sorted(losses, key=lambda loss: -loss.score_lost)
 
 
 def _bar(place: Place) -> Bar:

@@ -13,6 +13,8 @@ from dao.errors import FileError, NotUtf8Error
 
 MAX_FILE_BYTES = 256 * 2**20
 MAX_JSON_DEPTH = 200
+# For values that go into a trace, which must stay readable with them inside.
+_MAX_INNER_DEPTH = 100
 
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -40,7 +42,7 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
 def read_json(path: Path) -> Any:
     text = read_text(path)
     try:
-        return parse_json(text)
+        return parse_json(text, MAX_JSON_DEPTH)
     except json.JSONDecodeError as error:
         if not text.strip():
             raise FileError(path, "is empty") from None
@@ -56,18 +58,18 @@ def read_json(path: Path) -> Any:
         raise FileError(path, str(error)) from None
 
 
-def parse_json(text: str) -> Any:
+def parse_json(text: str, max_depth: int = _MAX_INNER_DEPTH) -> Any:
     """Parse JSON as agents really write it, into values that can be written again as strict JSON.
 
     NaN, Infinity and numbers that a float would change become their own text; a lone surrogate becomes U+FFFD.
     """
-    too_deep = ValueError(f"is nested deeper than the limit of {MAX_JSON_DEPTH} levels")
+    too_deep = ValueError(f"is nested deeper than the limit of {max_depth} levels")
     try:
         value = json.loads(text, parse_constant=str, parse_float=_float_if_exact, strict=False)
     except RecursionError:
         raise too_deep from None
     level = [value] if isinstance(value, dict | list) else []
-    for _ in range(MAX_JSON_DEPTH):
+    for _ in range(max_depth):
         if not level:
             break
         level = [

@@ -19,15 +19,17 @@ _KEY_SHAPE = re.compile(
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----.*?(?:-----END [A-Z ]{0,20}KEY-----|\Z)", re.DOTALL)
 _CREDENTIAL = re.compile(
     r"""(\b(?:bearer\s{1,3}|authorization[\\"':=\s]{1,8}basic\s)"""
-    r"""|(?:api[_-]?key|secret(?:[_-]?access)?(?:[_-]?key)?|password|(?:access|auth|api)[_-]?token)"""
+    r"""|(?:api[_-]?key|secret(?:[_-]?access)?(?:[_-]?key)?|password|token)"""
     r"""[\\"']{0,4}\s?[:=]\s?[\\"']{0,4})"""
-    r"""(?=[\w.~+/=-]{0,60}[0-9])[\w.~+/=-]{8,}""",
+    # Not a value that is masked already, or the rest of its URL would go too.
+    r"""(?!\*)(?=[\w.~+/=!@#$%^&*-]{0,60}[0-9])[\w.~+/=!@#$%^&*-]{8,}""",
     re.ASCII | re.IGNORECASE,
 )
 _USER = r"""[^\\/\s"'<>:;,()\[\]]+"""
 _HOME = re.compile(
     rf"(?:[A-Za-z]:[\\/]+|/mnt/[a-z]/)(?i:Users)[\\/]+(?:{_USER}(?: {_USER}){{1,2}}(?=[\\/])|{_USER})"
-    rf"|(?:(?<![\w-])|(?<=\\[nrt]))(?:/(?:home|Users)/{_USER}|/root(?=/))"
+    # After a host name, /home/ is a web page.
+    rf"|(?<!\.\w\w)(?<!\.\w\w\w)(?<!\.\w\w\w\w)/(?:home|Users)/{_USER}|(?<![\w-])/root(?=/)"
 )
 
 
@@ -63,11 +65,11 @@ _MASKS = (
 
 
 def mask(text: str) -> str:
-    lower = text.lower()
+    text, lower = redact_urls(text), text.lower()
     for pattern, replacement, hints in _MASKS:
         if any(hint in lower for hint in hints):
             text = pattern.sub(replacement, text)
-    return redact_urls(text)
+    return text
 
 
 def excerpt(text: str, length: int) -> str:

@@ -1,7 +1,9 @@
 """The name of every artifact, and the rules for ids that become file names."""
 
 import hashlib
+import os
 import re
+from pathlib import Path
 
 from dao.store.files import to_utf8
 
@@ -48,3 +50,8 @@ def slug(name: str) -> str:
 
 def task_evaluation(task_id: str) -> str:
     return f"{TASK_EVALUATIONS}/{task_id if is_folder_name(task_id) else slug(task_id)}.json"
+
+
+def relative_path(path: Path, start: Path) -> str:
+    on_one_drive = path.anchor == start.anchor
+    return Path(os.path.relpath(path, start) if on_one_drive else path).as_posix()

@@ -4,20 +4,21 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from pydantic import AwareDatetime, BaseModel, Field, ValidationError
+from pydantic import AwareDatetime, BaseModel, BeforeValidator, Field, ValidationError
 
 from dao.errors import FileError, NewerFormatError
 from dao.store.files import read_json, to_json, write_atomically
 
-FORMAT_VERSION = 1
-
 RunStatus = Literal["running", "interrupted", "stopped", "finished"]
 TaskStatus = Literal["pending", "running", "waiting", "succeeded", "failed", "cancelled", "unreadable"]
+AnyCase = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 UNDER_WAY = ("pending", "running", "waiting")
 
 
 class Record(BaseModel):
-    format_version: int = FORMAT_VERSION
+    """A kind of file whose format changes overrides this default."""
+
+    format_version: int = 1
 
 
 class DatasetLocation(BaseModel):
@@ -38,6 +39,8 @@ class Manifest(Record):
     ended: AwareDatetime | None = None
     tasks: list[str]
     dataset: DatasetLocation
+    agent_folder: str
+    """Relative to the run folder. The paths in the configuration start there."""
     snapshot_digest: str
     sandbox: Literal["bubblewrap", "none"]
 
@@ -94,11 +97,11 @@ def read_record(path: Path, kind: type[Model]) -> Model:
 
 def parse_record(path: Path, document: object, kind: type[Model]) -> Model:
     version = document.get("format_version") if isinstance(document, dict) else None
-    if issubclass(kind, Record) and isinstance(version, int) and version > FORMAT_VERSION:
-        raise NewerFormatError(
-            path,
-            f"has format version {version}, and this dao reads up to {FORMAT_VERSION}; upgrade data-agent-observatory",
-        )
+    if issubclass(kind, Record) and isinstance(version, int):
+        newest = kind.model_fields["format_version"].default
+        if version > newest:
+            cause = f"has format version {version}, and this dao reads up to {newest}; upgrade data-agent-observatory"
+            raise NewerFormatError(path, cause)
     try:
         return kind.model_validate(document)
     except ValidationError as error:

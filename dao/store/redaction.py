@@ -1,5 +1,6 @@
 """Removes the secrets that we know by value, before anything is written."""
 
+import base64
 import json
 import re
 from collections.abc import Iterable, Mapping
@@ -10,33 +11,40 @@ REDACTED = "***"
 # Shorter values are placeholders such as EMPTY, and removing them would garble ordinary text.
 MIN_SECRET_LENGTH = 8
 
-_SECRET_ANYWHERE = {"secret", "password", "passwd", "passphrase", "credential", "credentials", "apikey"}
-_SECRET_ENDINGS = {"key", "token", "authorization", "auth", "cookie", "pass", "pat", "sig", "signature"}
-_URL_PASSWORD = re.compile(r"(://[^/\s:@]{0,200}:)([^/\s]{1,500})(?=@)")
+_SECRET_NAME = re.compile(
+    r"secret|passw(?:or)?d|passphrase|credential|token\b|(?:api|access|private) ?key"
+    r"|\b(?:key|authorization|auth|cookie|pass|pat|sig|signature)$| pwd$"
+)
+_URL_PASSWORD = re.compile(r"(://([^/\s:@]{0,200}):)([^/\s]{1,500})(?=@)")
 _URL_PARAMETER = re.compile(r"([?&]([\w.-]{1,60})=)([^&#\s\"'<>\\]+)")
 
 
 def is_secret_name(name: str) -> bool:
     """True for api_key, X-Auth-Token and accessToken; false for max_tokens."""
     words = re.findall(r"[a-z]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", name).lower())
-    return bool(words) and (words[-1] in _SECRET_ENDINGS or not _SECRET_ANYWHERE.isdisjoint(words))
+    return bool(_SECRET_NAME.search(" ".join(words)))
 
 
 def secrets_in_urls(text: str) -> list[str]:
-    found = [match[2] for match in _URL_PASSWORD.finditer(text)]
+    found = [match[3] for match in _URL_PASSWORD.finditer(text)]
     found += [match[3] for match in _URL_PARAMETER.finditer(text) if is_secret_name(match[2])]
     return found + [unquote(value) for value in found]
 
 
+def basic_credentials(url: str) -> list[str]:
+    """A URL's user and password as they travel in the Authorization header, which a server may echo."""
+    pairs = (unquote(f"{match[2]}:{match[3]}") for match in _URL_PASSWORD.finditer(url))
+    return [base64.b64encode(pair.encode(errors="replace")).decode() for pair in pairs]
+
+
 def redact_urls(text: str) -> str:
-    if "://" not in text:
-        return text
     text = _URL_PASSWORD.sub(rf"\1{REDACTED}", text)
     return _URL_PARAMETER.sub(lambda match: match[1] + REDACTED if is_secret_name(match[2]) else match[0], text)
 
 
 def secrets_in_environment(environment: Mapping[str, str]) -> list[str]:
-    return [value for name, value in environment.items() if is_secret_name(name)]
+    named = [value for name, value in environment.items() if is_secret_name(name)]
+    return named + [secret for value in environment.values() for secret in secrets_in_urls(value)]
 
 
 class Redactor:
@@ -45,7 +53,8 @@ class Redactor:
             spelling
             for secret in secrets
             if len(secret) >= MIN_SECRET_LENGTH
-            for spelling in (secret, json.dumps(secret)[1:-1], quote(secret, safe="", errors="replace"))
+            for escaped in [json.dumps(secret)[1:-1]]
+            for spelling in (secret, escaped, escaped.replace("/", r"\/"), quote(secret, safe="", errors="replace"))
         }
         self._longest_first = sorted(spellings, key=len, reverse=True)
 

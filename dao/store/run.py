@@ -1,6 +1,7 @@
 """One run folder, ours or another agent's."""
 
 import os
+import sys
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -9,7 +10,7 @@ from pathlib import Path
 from dao.errors import FileError, NewerFormatError
 from dao.store import names
 from dao.store.events import Event, read_events
-from dao.store.files import read_json
+from dao.store.files import read_json, to_utf8
 from dao.store.records import Manifest, Model, RunConfig, RunStatus, read_record
 from dao.wording import listing
 
@@ -80,9 +81,11 @@ class Run:
         folders = [
             entry.name
             for entry in subfolders(self.path)
-            if holds_task_files(entry) or (entry.name.startswith("task_") and entry.name[5:].isdigit())
+            if is_task_folder(entry) or (entry.name.startswith("task_") and entry.name[5:].isdigit())
         ]
-        others = sorted({*self.kit_summary, *folders}, key=names.natural_order)
+        if garbled := {name for name in folders if to_utf8(name).decode() != name}:
+            self._damage[listing(sorted(map(ascii, garbled)))] = "is left out, because its name is not UTF-8"
+        others = sorted({*self.kit_summary, *folders} - garbled - {""}, key=names.natural_order)
         return list(dict.fromkeys([*(self.manifest.tasks if self.manifest else []), *others]))
 
     @cached_property
@@ -119,7 +122,7 @@ class Run:
 
     def damage(self) -> list[str]:
         """What is wrong with the files that belong to the run as a whole."""
-        _ = self.manifest, self.config, self.kit_summary, self.events
+        _ = self.manifest, self.config, self.task_ids, self.events
         return [f"{name} {cause}" for name, cause in sorted(self._damage.items())]
 
     def _optional_record(self, name: str, kind: type[Model]) -> Model | None:
@@ -133,16 +136,9 @@ class Run:
             return None
 
     def _has_live_owner(self) -> bool:
-        from filelock import FileLock, Timeout
-
         try:
             lock = self.file(names.OWNER_LOCK)
-            if lock is None:
-                return False
-            with FileLock(lock, blocking=False):
-                return False
-        except Timeout:
-            return True
+            return lock is not None and _is_locked(lock)
         except (OSError, FileError):
             return False
 
@@ -155,5 +151,32 @@ def subfolders(folder: Path) -> list[Path]:
         return []
 
 
-def holds_task_files(folder: Path) -> bool:
+def is_task_folder(folder: Path) -> bool:
+    """A run with a stray trace.json in its root is still a run, and no task."""
+    return _holds_task_files(folder) and (
+        folder.name.startswith("task") or not any(map(_holds_task_files, subfolders(folder)))
+    )
+
+
+def _holds_task_files(folder: Path) -> bool:
     return os.path.lexists(folder / names.TRACE) or os.path.lexists(folder / names.PREDICTION)
+
+
+def _is_locked(path: Path) -> bool:
+    if sys.platform == "win32":
+        from filelock import FileLock, Timeout
+
+        try:
+            with FileLock(path, blocking=False):
+                return False
+        except Timeout:
+            return True
+    import fcntl
+
+    # A shared lock, so that two readers don't take each other for the owner.
+    with path.open("rb") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False

@@ -1,33 +1,33 @@
 """The folder of runs: finding runs in it, and claiming a place for a new one."""
 
-import difflib
 import itertools
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from dao.errors import DaoError, FileError, NewerFormatError
 from dao.progress import SILENT, Progress
 from dao.store import names
 from dao.store.records import now
-from dao.store.run import RUN_ID_TIME, Run, holds_task_files, subfolders
-from dao.wording import listing
+from dao.store.run import RUN_ID_TIME, Run, is_task_folder, subfolders
+from dao.wording import listing, suggest
 
 SEARCH_DEPTH = 3
+_WHAT_A_RUN_IS = f"A run is a folder with <task>/{names.TRACE} or <task>/{names.PREDICTION}."
 
 
 def is_run(folder: Path) -> bool:
     return (
         os.path.lexists(folder / names.MANIFEST)
-        or any(map(holds_task_files, subfolders(folder)))
+        or any(map(is_task_folder, subfolders(folder)))
         or bool(Run(folder).kit_summary)
     )
 
 
 def find_runs(runs_dir: Path, progress: Progress = SILENT) -> list[Run]:
     """Every run in the folder or in its groups of runs. A run's id is its folder's name, unless two share one."""
-    folders = list(_run_folders(runs_dir, SEARCH_DEPTH))
+    folders = _run_folders(runs_dir, SEARCH_DEPTH)
     uses = Counter(folder.name for folder in folders)
     runs = []
     for folder in folders:
@@ -40,14 +40,15 @@ def find_runs(runs_dir: Path, progress: Progress = SILENT) -> list[Run]:
     return sorted(runs, key=lambda run: names.natural_order(run.id))
 
 
-def _run_folders(folder: Path, depth: int) -> Iterator[Path]:
-    if is_run(folder):
-        # One stray trace.json in a run's root must not make the whole folder of runs look like a single run.
-        inner = [child for child in subfolders(folder) if is_run(child)] if depth == SEARCH_DEPTH else []
-        yield from inner if inner and not (folder / names.MANIFEST).exists() else [folder]
-    elif depth:
-        for child in subfolders(folder):
-            yield from _run_folders(child, depth - 1)
+def _run_folders(folder: Path, depth: int) -> list[Path]:
+    if os.path.lexists(folder / names.MANIFEST):
+        return [folder]
+    children = subfolders(folder)
+    tasks = set(filter(is_task_folder, children))
+    inner = [run for child in children if depth and child not in tasks for run in _run_folders(child, depth - 1)]
+    # Beside real runs, a stray logs/trace.json must not make their folder a run too.
+    is_stray = len(tasks) <= len(inner) and not any(task.name.startswith("task") for task in tasks)
+    return [folder, *inner] if is_run(folder) and not (inner and is_stray) else inner
 
 
 def open_run(reference: str, runs_dir: Path) -> Run:
@@ -61,11 +62,12 @@ def open_run(reference: str, runs_dir: Path) -> Run:
     for run in runs:
         if run.id == reference:
             return run
+    if reference and Path(reference).exists():
+        inner = [str(folder) for folder in _run_folders(Path(reference), SEARCH_DEPTH)]
+        found = f"It holds the runs {listing(inner)}: name those, or give it as --runs." if inner else _WHAT_A_RUN_IS
+        raise DaoError(f"{reference} is not a run. {found}")
     ids = [run.id for run in runs]
-    if close := difflib.get_close_matches(reference, ids):
-        remedy = f"Did you mean {' or '.join(close)}?"
-    else:
-        remedy = f"It holds {listing(ids, 5)}." if ids else "Give --runs, or the path of a run folder."
+    remedy = suggest(reference, ids) if ids else "Give --runs, or the path of a run folder."
     raise DaoError(f"There is no run {reference!r} in {runs_dir}. {remedy}")
 
 
@@ -82,17 +84,19 @@ def select_runs(references: Sequence[str], runs_dir: Path, progress: Progress = 
 def _require_runs(runs_dir: Path, progress: Progress) -> list[Run]:
     if runs := find_runs(runs_dir, progress):
         return runs
-    raise DaoError(
-        f"There are no runs in {runs_dir}{'' if runs_dir.is_dir() else ', which does not exist'}. A run is a folder "
-        f"with <task>/{names.TRACE} or <task>/{names.PREDICTION}. Point --runs at yours, or try `dao demo`."
-    )
+    raise DaoError(why_no_runs(runs_dir))
+
+
+def why_no_runs(runs_dir: Path) -> str:
+    absence = "" if runs_dir.is_dir() else ", which does not exist"
+    return f"There are no runs in {runs_dir}{absence}. {_WHAT_A_RUN_IS} Point --runs at yours, or try `dao demo`."
 
 
 def _recency(run: Run) -> float:
     if run.started:
         return run.started.timestamp()
     # The run folder's own time would change with every evaluation.
-    return max((task.stat().st_mtime for task in subfolders(run.path) if holds_task_files(task)), default=0.0)
+    return max((task.stat().st_mtime for task in subfolders(run.path) if is_task_folder(task)), default=0.0)
 
 
 def create_run_folder(runs_dir: Path, run_id: str | None) -> Path:

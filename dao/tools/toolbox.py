@@ -1,10 +1,9 @@
 """The six data tools, as the model sees and calls them."""
 
-import difflib
 import time
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from dao.models.protocol import ToolSpec
 from dao.scoring.table import MAX_ROWS, TableTooLargeError, check_size
@@ -13,6 +12,16 @@ from dao.store.records import first_problem
 from dao.tools.child.limits import OUTPUT_CHARACTERS, cut
 from dao.tools.sandbox import Sandbox, ToolError
 from dao.traces.trace import Answer, ToolCall
+from dao.wording import suggest
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("is empty")
+    return text
+
+
+NotBlank = Annotated[str, AfterValidator(_not_blank)]
 
 
 class Tool(BaseModel):
@@ -47,7 +56,7 @@ class ExecuteSql(Tool):
     """Run DuckDB SQL over every CSV, JSON, Parquet and SQLite table at once. Dates are text until you cast them."""
 
     name = "execute_sql"
-    sql: str
+    sql: NotBlank
 
 
 class ExecutePython(Tool):
@@ -55,7 +64,7 @@ class ExecutePython(Tool):
     and sql("SELECT …") gives a DataFrame."""
 
     name = "execute_python"
-    code: str
+    code: NotBlank
 
 
 class SubmitAnswer(Tool):
@@ -142,9 +151,7 @@ class Toolbox:
 def _understand(call: ToolCall) -> Tool:
     tool = TOOLS.get(call.name or "")
     if tool is None:
-        close = difflib.get_close_matches((call.name or "")[:100], TOOLS, 1)
-        hint = f"Did you mean {close[0]}?" if close else f"The tools are {', '.join(TOOLS)}."
-        raise ValueError(f"There is no tool {call.name!r}. {hint}")
+        raise ValueError(f"There is no tool {call.name!r}. {suggest(call.name or '', list(TOOLS))}")
     takes = f"{tool.name} takes {', '.join(tool.model_fields) or 'no arguments'}."
     if not isinstance(call.arguments, dict):
         raise ValueError(f"The arguments must be a JSON object. {takes}")

@@ -7,7 +7,7 @@ from dao.traces.loose import Fields, record_result, unwrap
 from dao.traces.trace import Phase, Step, ToolCall, phase_of_tool
 
 _FAILED_ACTIONS = ("__error__", "error")
-_TRIED_TOOL = re.compile(r'"action"\s*:\s*"([^"\\]{1,100})"')
+TRIED_TOOL = re.compile(r'"action"\s*:\s*"([^"\\]{1,100})"')
 _MALFORMED = re.compile(
     r"action_input|unknown tool|must (?:be|contain)[^.]{0,30}json|expecting (?:value|property|'.' delimiter)"
     r"|unterminated string|invalid (?:control character|\\escape|json)|extra data|(?:failed to|could not) parse",
@@ -68,7 +68,7 @@ def _call(step: Step, fields: Fields) -> ToolCall:
     step_ok = fields.flag("ok")
     fields.rest["observation"] = record_result(call, fields.take("observation"), False if failed else step_ok) or None
     if failed:
-        tried = _TRIED_TOOL.search(step.raw_response)
+        tried = TRIED_TOOL.search(step.raw_response)
         call.name = call.name or (tried[1] if tried else None)
         call.malformed = bool(_MALFORMED.search((call.error or "")[:2000]))
         reply = unwrap(step.raw_response[step.raw_response.find("{") : step.raw_response.rfind("}") + 1])

@@ -37,8 +37,8 @@ class StepFacts(BaseModel):
     model_call: bool | None = None
     model: str | None = None
     llm_seconds: float | None = None
-    input_tokens: int | None = None
-    output_tokens: int | None = None
+    input_tokens: int | None = Field(default=None, lt=10**15)
+    output_tokens: int | None = Field(default=None, lt=10**15)
     confidence: float | None = None
     detail: Any = None
     """What a step that is no tool call produced, such as a plan."""

@@ -79,6 +79,8 @@ def test_an_ascii_locale_changes_nothing(ready):
         (["eval", "r", "--dataset", "nowhere"], "nowhere is not a folder"),
         (["eval", "r", "--dataset", "bench", "--penalty", "nan"], "between 0 and 1"),
         (["eval", "r", "--dataset", "bench", "--metric", "table"], "evaluation/configs/"),
+        (["eval", "r", "--gold-root", "bench"], "holds no <task>/gold.csv"),
+        (["eval", "runs"], "It holds the runs runs/r"),
         (["show", "r", "task1"], "Did you mean task_1?"),
         (["build", "--runs", "nowhere"], "There are no runs in nowhere"),
         (["build", "--dataset", "bench"], "need --evaluate"),

@@ -3,6 +3,7 @@ import pytest
 from dao.config.agent import AgentConfig
 from dao.config.loader import load_agent
 from dao.config.snapshot import take_snapshot
+from dao.config.yaml_file import read_yaml
 from dao.errors import FileError
 from tests.project import write
 
@@ -88,3 +89,17 @@ def test_a_template_that_spells_out_a_secret_is_not_kept(tmp_path):
         REST="x",
     )
     assert take_snapshot(agent, {}).metadata.secret_sources == {"model.api_key": "${MODEL_API_KEY}"}
+
+
+def test_a_secret_in_any_field_is_removed_and_its_source_kept(tmp_path):
+    text = MODEL + "instructions: {inline: 'Use ${DATABASE_URL} or ${PGPASSWORD}.'}"
+    metadata = take_snapshot(
+        load(tmp_path, text, DATABASE_URL="pg://u:dummy-pass@h.test", PGPASSWORD="dummy-other"), {}
+    ).metadata
+    assert metadata.agent_config["instructions"]["inline"] == "Use pg://u:***@h.test or ***."
+    assert metadata.secret_sources == {"instructions.inline": "Use ${DATABASE_URL} or ${PGPASSWORD}."}
+
+
+def test_yaml_scalars_stay_as_typed(tmp_path):
+    path = write(tmp_path / "a.yaml", "row: [no, 2024-03-01, 01234, 1:27, 7, -1.5, true, null]\nempty:")
+    assert read_yaml(path) == {"row": ["no", "2024-03-01", "01234", "1:27", 7, -1.5, True, None], "empty": None}

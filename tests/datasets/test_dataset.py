@@ -31,7 +31,7 @@ def test_check_lists_every_problem(project):
     data = {"a.csv": "x\n1\n"}
     project.task("task_1", context=data)
     project.task("task_2", gold="Title\na,b\n1,2\n", context=data)
-    project.task("task_3", gold=None, context={"a.db": "not sqlite", "gold.csv": "a\n1\n"})
+    project.task("task_3", gold=None, context={"a.db": "not sqlite", "gold.csv": "a\n1\n", "e.csv": b"Z\xfcrich"})
     project.task("task_4", question="")
     write(project.dataset / "input/task_5/task.json", '{"task_id": "task_6", "question": "q"}')
     write(project.dataset / "output/task_9/gold.csv", "a\n1\n")
@@ -43,6 +43,7 @@ def test_check_lists_every_problem(project):
         ("warning task_1", "link that leads out"),
         ("error task_2", "title"),
         ("warning task_3", "not a SQLite database"),
+        ("warning task_3", "not UTF-8"),
         ("warning task_3", "looks like gold"),
         ("warning task_3", "can't be scored"),
         ("error task_4", "needs a `question`"),

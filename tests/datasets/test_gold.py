@@ -69,6 +69,7 @@ def test_what_is_ambiguous_is_named(tmp_path, content, cause):
         ('tags\n"a;b"\n"c;d"\n', [("a;b",), ("c;d",)]),
         ('final position\n"R"\n2\n', [("R",), ("2",)]),
         ("a,b\n", []),
+        ('a\n" "\n \n', [(" ",)]),
     ],
 )
 def test_each_remedy_works(tmp_path, text, rows):

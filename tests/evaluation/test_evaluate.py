@@ -241,12 +241,38 @@ def test_output_dir_moves_the_baseline_folder(project):
 def test_a_teams_own_evaluation_files_are_kept(project):
     project.task()
     project.attempt(prediction="a\n1\n")
-    write(project.runs / "r/evaluation.json", '{"theirs": 1}')
-    write(project.runs / "r/evaluation/notes.txt", "mine")
-    project.evaluate()
-    project.evaluate()
-    kept = {name: content for name, content in files_under(project.runs / "r").items() if "original" in name}
-    assert kept == {"evaluation.json.original": b'{"theirs": 1}', "evaluation.original/notes.txt": b"mine"}
+    theirs = (
+        "evaluation.json",
+        "evaluation/notes.txt",
+        "evaluation/task_1.json",
+        "baseline_evaluation/task_results.csv",
+    )
+    for name in theirs:
+        write(project.runs / "r" / name, '{"theirs": 1}')
+    for output_dir in (
+        project.root / "out",
+        project.root / "out",
+        None,
+        project.runs / "r/baseline_evaluation/inner",
+        None,
+    ):
+        project.evaluate(output_dir=output_dir)
+    files = files_under(project.runs / "r")
+    assert {name for name, content in files.items() if b"theirs" in content} == {
+        name if "notes" in name else f"{name}.original" for name in theirs
+    }
+    assert "baseline_evaluation/inner/task_results.csv" in files
+
+
+def test_one_unusable_run_or_task_id_does_not_cost_the_others(project):
+    project.task()
+    project.attempt("task_9", "a\n1\n", run="stranger")
+    project.attempt(prediction="a\n1\n")
+    project.attempt("t\udce9", "a\n1\n")
+    write(project.runs / "r/summary.json", {"tasks": [{"task_id": ""}]})
+    assert "The others were scored: r" in project.dao("eval", "stranger", "r", "--dataset", "bench", status=2).stderr
+    assert list(load_evaluation(Run(project.runs / "r")).tasks) == ["task_1"]
+    assert "name is not UTF-8" in Run(project.runs / "r").damage()[0]
 
 
 def test_the_wrong_dataset_is_refused_and_the_score_kept(project):
@@ -286,6 +312,7 @@ def test_only_what_changed_is_scored_again_and_with_its_own_settings(project):
     assert refreshed()[0] == 0.625
     assert refreshed(penalty=0.0)[0] == 1
     project.task(gold="a\n9\n")
+    assert load_evaluation(Run(project.runs / "r")).why_stale == "the question or gold of task_1 changed since"
     assert refreshed()[0] == 0
 
 

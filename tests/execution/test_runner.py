@@ -2,6 +2,7 @@ import json
 import signal
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -129,3 +130,22 @@ def test_a_task_is_not_scored_on_another_question_with_its_id(project):
     project.run()
     project.task("task_2", question="Something else?")
     assert [task.final_score for task in project.evaluate().tasks.values()] == [1, None]
+
+
+def test_an_answer_that_redaction_changed_says_so(project, monkeypatch):
+    monkeypatch.setenv("DUMMY_PASSWORD", "postgres")
+    project.task(context={"t.csv": "a\npostgres\n"})
+    project.agent({"task_1": [call("answer", sql="FROM t")]})
+    assert (project.run().path / "task_1/prediction.csv").read_bytes() == b"a\r\n***\r\n"
+    assert "may have cost points" in project.warnings[0]
+    project.build()
+    assert "may have cost points" in project.page()
+
+
+def test_readers_do_not_take_each_other_for_the_owner(project):
+    project.task()
+    project.agent({"task_1": [ANSWER_ONE]})
+    manifest = project.run().path / "run_manifest.json"
+    write(manifest, manifest.read_text("utf-8").replace('"finished"', '"running"'))
+    with ThreadPoolExecutor(4) as readers:
+        assert set(readers.map(lambda _: Run(manifest.parent).status, range(1000))) == {"interrupted"}

@@ -181,3 +181,27 @@ def test_the_environment_cannot_switch_on_uploads(project, endpoint):
         collector.setblocking(False)
         with pytest.raises(BlockingIOError):
             collector.accept()
+
+
+@pytest.mark.parametrize("login", ["", "ann:short@"])
+def test_an_echoed_authorization_header_is_removed_in_any_spelling(solve, endpoint, login):
+    def echo(_):
+        return 401, json.dumps({"got": endpoint.requests[-1]["authorization"]}).replace("/", r"\/")
+
+    trace = solve(echo, api_key="dummy/key+123", endpoint=endpoint.url.replace("://", f"://{login}"))
+    assert trace["failure_reason"].endswith(f'"{"Basic" if login else "Bearer"} ***"}}')
+
+
+def test_deeply_nested_arguments_leave_the_trace_readable(solve, project):
+    solve(completion(("execute_sql", "[" * 199 + "]" * 199)), ANSWER)
+    assert project.evaluate().tasks["task_1"].tool_failures == 1
+
+
+def test_a_total_cost_with_a_part_unknown_is_unknown(project, endpoint):
+    project.task("task_1")
+    project.task("task_2")
+    endpoint.replies += [ANSWER, ANSWER | {"usage": None}]
+    project.agent(model=endpoint.model(prices={"input": 100_000, "output": 0}))
+    project.run(workers=1)
+    stored = project.evaluate()
+    assert ([task.cost for task in stored.tasks.values()], stored.summary.overall.total_cost) == ([1, None], None)

@@ -118,7 +118,8 @@ def test_any_text_reads_as_a_rectangle(text):
 
 
 def test_blank_lines_are_skipped_but_a_quoted_empty_cell_is_a_row():
-    assert list(parse_prediction('\na\n\n1\r\n \r\n""\n').rows()) == [("1",), ("",)]
+    assert list(parse_prediction('\na\n\n1\r\n \r\n""\n').rows()) == [("1",), (" ",), ("",)]
+    assert list(parse_prediction("a,b\n \n1,2\n").rows()) == [("1", "2")]
 
 
 def test_limits_from_both_sides():

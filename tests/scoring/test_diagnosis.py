@@ -42,7 +42,7 @@ def as_text(width, ordered=False):
             CITIES,
             "c,n|Oslo,1|Lyon,2|Graz,4",
             "filter_logic",
-            "2 of the 3 gold rows are there, but the answer lacks “Bern” and has “Graz” instead.",
+            "2 of the 3 gold rows are there, but the answer lacks “Bern”, and has “Graz” instead.",
         ),
         (CITIES, CITIES + "|Oslo,1", "duplicate_rows", "with 1 repeat"),
         ("c|a|a|b", "c|a|b", "duplicate_rows", "drops 1 repeated row"),
@@ -68,6 +68,44 @@ def as_text(width, ordered=False):
         (CITIES, f"```csv|{CITIES}|```", "malformed_csv", "code fence; without that, it would be right"),
         (CITIES, CITIES.replace("|", "|name,count|", 1), "malformed_csv", "second header"),
         (CITIES, CITIES + "|Total,6", "wrong_shape", "a row for the total"),
+        ("name,dept|Ann,HR|Bob,IT", "name,dept|Cy,HR|Dee,IT|Ed,Ops", "wrong_value", "Neither gold row is there"),
+        (
+            "name,n|Ann,1|Bob,2",
+            "name,n|Ann,5|Bob,6|Cy,7",
+            "filter_logic",
+            "Both gold rows have a counterpart, with 1 more (“Cy”)",
+        ),
+        (
+            "r,n|E,10|W,20",
+            "r,n|E,4|E,6|W,20",
+            "wrong_grouping",
+            "the 3 rows add up to gold's 2: the grouping is too fine",
+        ),
+        ("r,n|E,4|E,6|W,20", "r,n|E,10|W,20", "wrong_grouping", "too coarse"),
+        (CITIES, "n|6", "wrong_grouping", "The answer's 6 is the total of gold's 3 rows"),
+        ("n|2", "name|Ann|Bob", "wrong_grouping", "lists 2 rows"),
+        ("n|3", "n|5|9|12", "wrong_value", "The gold row isn't there"),
+        ("k,n|All,6", "k,n|a,1|b,2", "wrong_value", "has [“a”, 1] and [“b”, 2], where gold has [“All”, 6]"),
+        ("n|3|5", "n|3", "filter_logic", "the value 5 is missing"),
+        ("c|a|b|c", "c|a|a|b", "filter_logic", "lacks “c”, and repeats “a”"),
+        ("x|100.0", "x|99.93", "wrong_value", "less than 1% too low"),
+        ("x|4", "x|4.3", "wrong_value", "too high"),
+        ("x|2.725", "x|2.72", "rounding", "before scoring"),
+        ("x|120.5", "x|12050", "scale", "another unit"),
+        ("x|2.5", "x|5", "wrong_value", "exactly 2 times"),
+        ("x|1500000", "x|1.5M", "formatting", "abbreviated"),
+        ("x|5", "x|5 million", "wrong_value", "“5 million” where gold has 5."),
+        ("x|5", "x|5 m", "formatting", "unit “m”"),
+        ("x|3.5", "x|np.float64(3.5)", "formatting", "text around it"),
+        ("x|42", "x|The answer is 42.", "formatting", "text around it"),
+        ("d|2024-03-01", "d|01/03/2024", "formatting", "the day may be right"),
+        (CITIES, "Oslo,Lyon,Bern|1,2,3", "wrong_shape", "pivoted"),
+        (CITIES, f"{CITIES}|{CITIES}", "malformed_csv", "appended to"),
+        ("c|a|b|c", 'c|"a, b"', "wrong_shape", "packs 2 values into one cell; besides, only 2"),
+        ("n|1234567", "n|1,234,567", "malformed_csv", "as in 1,234, isn't quoted"),
+        ("id,n|1,2|2,3|3,4", "id,n|2,3|3,4|4,5", "wrong_value", "`id` has the values of gold's `n`"),
+        ("id,sex|1,F|2,F", "id,sex|7,F|8,F", "wrong_value", "Neither gold row is there"),
+        ("t|" + "word " * 12, "t|" + "word " * 8, "formatting", "cut short"),
         ("b|yes", "b|True", "formatting", "truth value"),
         ("home,away|1,2", "score|1-2", "merged_columns", "`score` joins what gold keeps apart as `home` and `away`"),
         ("score|1:2", "home,away|1,2", "merged_columns", "`home` and `away` split"),
@@ -77,9 +115,9 @@ def as_text(width, ordered=False):
             "wrong_separator",
             "separated by semicolons, and the benchmark splits only on commas; with commas, it would be right.",
         ),
-        (CITIES, "c\tn|Oslo\t1", "wrong_separator", "it would score 0.00, since only 1 of the 3 gold rows"),
+        (CITIES, "c\tn|Oslo\t1", "wrong_separator", "commas; besides, only 1 of the 3 gold rows"),
         (CITIES, "Oslo,1|Lyon,2|Bern,3", "missing_header", "with a header, it would be right"),
-        ("n|17", "18", "missing_header", "since the answer is 18 where gold has 17"),
+        ("n|17", "18", "missing_header", "besides, the answer is 18 where gold has 17"),
         (CITIES, "My results|" + CITIES, "malformed_csv", "“My results” above its header"),
         ("n|17", "My results|n|17", "malformed_csv", "above its header"),
         (CITIES, CITIES + "|,|,", "malformed_csv", "2 rows of empty cells"),
@@ -119,6 +157,12 @@ def test_cause_and_sentence(gold, predicted, cause, words):
     _, diagnosis = examine(gold, predicted)
     assert words in diagnosis.sentence
     assert diagnosis.cause == cause
+
+
+def test_a_markdown_table_is_named():
+    text, metric = "| city | n |\n|---|--:|\n| Oslo | 1 |\n", ColumnsMetric()
+    diagnosis = diagnose(compare(parse_prediction("c,n\nOslo,1"), parse_prediction(text), metric), metric, text)
+    assert diagnosis.sentence == "The file holds a Markdown table; as CSV, it would be right."
 
 
 def test_joined_names_are_the_cause_without_the_name_rule():

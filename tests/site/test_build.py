@@ -67,7 +67,7 @@ def test_hide_gold_leaves_it_out_of_every_file(project):
     gold = "secret_name,secret_total\nSECRET-A,73519\nSECRET-B,1\n"
     for task_id, prediction, trace in (
         ("wrong", "x,y\nmine,2\n", None),
-        ("silent", None, kit_trace(failure_reason="timed out")),
+        ("silent", None, kit_trace(failure_reason="timed out", expected=73519)),
     ):
         project.task(task_id, gold)
         project.attempt(task_id, prediction, trace)

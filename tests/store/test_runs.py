@@ -13,7 +13,16 @@ from tests.project import write
 def test_runs_are_found_in_groups_and_unrelated_files_are_ignored(project):
     for run in ("b", "team/a", "team/twin", "other/twin"):
         project.attempt(prediction="a\n1\n", run=run)
-    for junk in ("notes.json", "logs/x.json", "logs/summary.json", "b/package.json", "b/plots/a.json"):
+    for junk in (
+        "notes.json",
+        "logs/x.json",
+        "logs/summary.json",
+        "b/package.json",
+        "b/plots/a.json",
+        "b/trace.json",
+        "team/a/prediction.csv",
+        "logs/trace.json",
+    ):
         write(project.runs / junk, "[1]")
     runs = find_runs(project.runs, project.warnings)
     assert [run.id for run in runs] == ["a", "b", "other/twin", "team/twin"]

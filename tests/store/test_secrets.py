@@ -23,6 +23,9 @@ KEY = "sk-" + "Dummy1" * 6
         ),
         ("-----BEGIN RSA PRIVATE KEY-----\nabc\n-----END RSA PRIVATE KEY----- x", "*** x"),
         ("/Users/ann/code and '/home/bo' and /root/x", "~/code and '~' and ~/x"),
+        ("GET /v1?token=abcdefgh", "GET /v1?token=***"),
+        ('{"token": "dummy123456", "password": "Du!mmy&3xyz"}', '{"token": "***", "password": "***"}'),
+        ("/data/home/ann/x", "/data~/x"),
         ("file:///home/ann/a", "file://~/a"),
         (r"C:\Users\Ann Lee\Desktop", r"~\Desktop"),
         (r'"C:\\Users\\ann\\x"', r'"~\\x"'),
@@ -52,9 +55,28 @@ def test_a_cut_never_leaves_part_of_a_key():
 
 
 def test_secret_names():
-    assert all(map(is_secret_name, ["MODEL_API_KEY", "X-Auth-Token", "accessToken", "Authorization", "PASSWORD_2"]))
+    assert all(
+        map(
+            is_secret_name,
+            [
+                "MODEL_API_KEY",
+                "X-Auth-Token",
+                "accessToken",
+                "Authorization",
+                "PASSWORD_2",
+                "PGPASSWORD",
+                "OPENAI_API_KEY_PROD",
+                "GITHUB_TOKEN_RO",
+                "AUTHTOKEN",
+                "MYSQL_PWD",
+            ],
+        )
+    )
     assert not any(
-        map(is_secret_name, ["max_tokens", "MODEL_API_URL", "KEYBOARD", "PATH", "PWD", "TOKENIZERS_PARALLELISM"])
+        map(
+            is_secret_name,
+            ["max_tokens", "MODEL_API_URL", "KEYBOARD", "PATH", "PWD", "OLDPWD", "TOKENIZERS_PARALLELISM"],
+        )
     )
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from dao import wording
 from dao.scoring.comparison import Comparison, compare
 from dao.scoring.diagnosis import phrases
+from dao.scoring.diagnosis.aggregates import aggregate_finding
 from dao.scoring.diagnosis.layout import find_repair
 from dao.scoring.diagnosis.phrases import Finding
-from dao.scoring.diagnosis.rows import row_finding, unfinished_aggregate
+from dao.scoring.diagnosis.rows import row_finding
 from dao.scoring.diagnosis.values import rounded_match, value_finding
 from dao.scoring.verdict import PERFECT, Metric
 from dao.wording import count
@@ -28,8 +29,8 @@ def diagnose(comparison: Comparison, metric: Metric, prediction_text: str) -> Di
         if score >= PERFECT:
             return Diagnosis(repair.cause, wording.sentence(f"{repair.clause}; {repair.remedy}, it would be right"))
         rest = _finding(compare(gold, repair.table, metric))
-        clause = f"{repair.clause}; {repair.remedy}, it would score {wording.score(score)}"
-        return Diagnosis(repair.cause, wording.sentence(f"{clause}, since {rest.clause}" if rest else clause))
+        besides = f"; besides, {rest.clause}" if rest else ""
+        return Diagnosis(repair.cause, wording.sentence(repair.clause + besides))
 
     finding = _finding(comparison)
     if verdict.score >= PERFECT:
@@ -49,6 +50,11 @@ def _with_file_faults(comparison: Comparison, finding: Finding | None) -> Findin
         rest = f"besides, {finding.clause}" if finding else "the values themselves are right"
         return Finding("malformed_csv", f"the file {rejection}, so it scores 0; {rest}")
     if finding and flaw and not flaw.endswith("blank"):
+        # With cells shifted to the right, comparing them would blame the wrong ones.
+        if "header has" in flaw and not comparison.prediction.header[-1]:
+            return Finding(
+                "malformed_csv", f"in the file, {flaw}: a comma in a text or a number, as in 1,234, isn't quoted"
+            )
         return Finding("malformed_csv", f"in the file, {flaw}; as it stands, {finding.clause}")
     return finding
 
@@ -60,7 +66,7 @@ def _finding(comparison: Comparison) -> Finding | None:
     if gold.height and not prediction.height:
         wanted = count(gold.height, "row")
         return Finding("empty_result", f"the answer has a header but no rows, where gold has {wanted}")
-    if aggregate := unfinished_aggregate(comparison):
+    if aggregate := aggregate_finding(comparison):
         return aggregate
 
     content = list(filter(None, [_rearranged(comparison)])) or list(

@@ -41,6 +41,10 @@ def _repairs(text: str, gold: Table, prediction: Table) -> Iterator[Repair]:
     if text.lstrip().startswith("```"):
         table = parse_prediction(re.sub(r"(?m)^```.*", "", text))
         yield Repair("malformed_csv", "the table is wrapped in a Markdown code fence", "without that", table, True)
+    if re.search(r"(?m)^[|: ]*-{3}[-|: ]*\r?$", text[:2000]) and "|" in text[:2000]:
+        lines = [line.strip().strip("|") for line in text.splitlines() if line.strip("-|: ")]
+        table = parse_prediction("\n".join(lines), "|")
+        yield Repair("malformed_csv", "the file holds a Markdown table", "as CSV", table, True)
     for separator, name in _SEPARATORS.items():
         if any(separator in cell for cell in prediction.header):
             table = parse_prediction(text, separator)
@@ -59,17 +63,25 @@ def _repairs(text: str, gold: Table, prediction: Table) -> Iterator[Repair]:
     if (prediction.height, prediction.width) == (gold.width, gold.height) != (1, 1) and gold.height != gold.width:
         table = Table.from_rows([""] * prediction.height, prediction.columns)
         yield Repair("wrong_shape", "the table lies on its side, with columns where gold has rows", "transposed", table)
+    if (prediction.height, prediction.width, gold.width) == (1, gold.height, 2) and gold.height > 1:
+        table = Table.from_rows(["", ""], list(zip(prediction.header, *prediction.rows(), strict=True)))
+        yield Repair("wrong_shape", "the table is pivoted, with a column for each of gold's rows", "unpivoted", table)
     if (prediction.height, prediction.width, gold.width) == (1, 1, 1) and gold.height > 1:
         items = re.split(r"[,;、，\n]", prediction.columns[0][0].strip("[] "))
         table = Table.from_rows(prediction.header, [[item.strip("'\" ")] for item in items])
+        evident = len({cell.strip() for cell in gold.columns[0]}.intersection(table.columns[0])) > 1
         clause = f"the answer packs {count(len(items), 'value')} into one cell"
-        yield Repair("wrong_shape", clause, "with a row for each", table)
+        yield Repair("wrong_shape", clause, "with a row for each", table, evident)
 
 
 def _surplus_lines(prediction: Table, surplus: int) -> Iterator[Repair]:
     rows = list(prediction.rows())
     filled = [row for row in rows if "".join(row).strip()]
-    if len(rows) - len(filled) == surplus:
+    if any(prediction.header) and tuple(prediction.header) in rows[1:]:
+        table = Table.from_rows(prediction.header, rows[: rows.index(tuple(prediction.header), 1)])
+        clause = "the header comes again further down, as if the file had been appended to"
+        yield Repair("malformed_csv", clause, "up to there", table)
+    elif len(rows) - len(filled) == surplus:
         clause = f"the file has {count(surplus, 'row')} of empty cells, which the benchmark counts as nulls"
         yield Repair("malformed_csv", clause, "without that", Table.from_rows(prediction.header, filled))
     elif surplus <= 4 and _is_title(prediction.header, rows[:surplus], rows[surplus:]):

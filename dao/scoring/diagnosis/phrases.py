@@ -23,7 +23,7 @@ def value(cell: str) -> str:
     text = cell.strip()
     if not text:
         return "an empty cell"
-    if long := _LONG_DECIMAL.fullmatch(text):
+    if len(text) < 400 and (long := _LONG_DECIMAL.fullmatch(text)):
         text = long[1] + "…"
     elif parse_number(text) is None:
         return f"“{one_line(text, _LENGTH)}”"
@@ -52,11 +52,19 @@ def columns(sides: Sequence[Side]) -> str:
     return listing([column(side.name) for side in sides[:3]], total=len(sides))
 
 
-def some_rows(sides: Sequence[Side], rows: Sequence[int], most: int = 2) -> str:
-    """Rows named by the column that tells them apart best."""
+def some_rows(sides: Sequence[Side], rows: Sequence[int], most: int = 2, whole: bool = False) -> str:
+    """Rows named by the column that tells them apart best, or else by their first cells."""
     telling = max(sides[:6], key=lambda side: len(set(side.normalised[:500])))
     most += len(rows) == most + 1
-    return listing([value(telling.raw[row]) for row in rows[:most]], most, total=len(rows))
+    names = [value(telling.raw[row]) for row in rows[:most]]
+    is_text = all(name.startswith("“") for name in names)
+    if len(sides) > 1 and (whole or not is_text):
+        more = ", …" * (len(sides) > 3)
+        names = [f"[{', '.join(value(side.raw[row]) for side in sides[:3])}{more}]" for row in rows[:most]]
+    elif not is_text and not any(name.startswith("an empty") for name in names):
+        # A bare number here would read as a count.
+        return f"the value{'s' * (len(rows) > 1)} {listing(names, most, total=len(rows))}"
+    return listing(names, most, total=len(rows))
 
 
 def verb(number: int) -> str:

@@ -27,11 +27,20 @@ def value_finding(comparison: Comparison) -> Finding | None:
     clause = "; ".join(finding.clause for finding in findings)
     if others := len(differing) - len(findings):
         clause += f"; {count(others, 'more column')} {verb(others)} wrong too"
-    right = [column.predicted for i, column in enumerate(shared) if i not in differing]
+    right = [column for i, column in enumerate(shared) if i not in differing]
     if right and not rows.missing and not rows.extra:
-        clause = f"{phrases.columns(right)} {verb(len(right))} right, but {clause}"
+        clause = f"{_right_columns(right, comparison)}, but {clause}"
     causes = [finding.cause for finding in findings]
     return Finding("wrong_value" if "wrong_value" in causes else causes[0], clause)
+
+
+def _right_columns(right: list[SharedColumn], comparison: Comparison) -> str:
+    for column in right:
+        if column.predicted.name != column.gold.name and column.predicted.name in comparison.gold.header:
+            return (
+                f"{phrases.column(column.predicted.name)} has the values of gold's {phrases.column(column.gold.name)}"
+            )
+    return f"{phrases.columns([column.predicted for column in right])} {verb(len(right))} right"
 
 
 def _describe(comparison: Comparison, column: SharedColumn, pairs: list[tuple[int, int]]) -> Finding:
@@ -44,7 +53,9 @@ def _describe(comparison: Comparison, column: SharedColumn, pairs: list[tuple[in
     elif len(pairs) == 1:
         clause = f"{name} differs in row {pairs[0][1] + 1:,}, with {example}"
     else:
-        extent = "every row" if len(pairs) == comparison.prediction.height else f"{len(pairs):,} of {paired:,} rows"
+        extent = f"{len(pairs):,} of {paired:,} rows"
+        if len(pairs) == paired:
+            extent = "every row" if paired == comparison.prediction.height else "each of those"
         clause = f"{name} differs in {extent}, such as {example}"
     if slip := shared_slip(cells):
         return Finding(slip.cause, f"{clause}: {slip.remark}")
@@ -78,12 +89,14 @@ def _distance(gold: str, predicted: str) -> str:
     multiple = round_half_up(ratio, 0)
     if decimal_places(wanted) > 3 and 2 <= multiple < 10**8 and abs(ratio - multiple) < Decimal("0.001"):
         return f": that is {multiple:,.0f} times as much, as if a total had not been divided by its count"
+    if ratio == multiple < 10**9:
+        return f", exactly {multiple:,.0f} times as much"
     if ratio >= 2:
         return f", about {ratio:,.{0 if ratio >= 10 else 1}f} times as much" if ratio < 10**9 else ""
     gap = abs(ratio - 1)
     if gap < Decimal("0.01"):
         return f", less than 1% too {direction}"
-    return f", {gap:.0%} too {direction}" if gap < Decimal("0.99") else ", under a hundredth of it"
+    return f", {gap:.0%} too {direction}" if gap < Decimal("0.99") else ""
 
 
 def rounded_match(comparison: Comparison) -> str | None:

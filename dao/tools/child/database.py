@@ -65,8 +65,9 @@ class Database:
         except duckdb.Error as error:
             message = str(error)
             if message.startswith("Catalog Error: Table"):
-                hint = " ".join(unloadable) or f"The tables are: {', '.join(sources) or 'none'}."
-                message = f"{message.splitlines()[0]} {hint}"
+                message = (
+                    " ".join(unloadable) or f"{message.splitlines()[0]} The tables are: {', '.join(sources) or 'none'}."
+                )
             raise RefusalError(message) from None
         if result is None or result.description is None:
             raise RefusalError("The SQL holds no statement.")
