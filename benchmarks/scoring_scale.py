@@ -20,7 +20,8 @@ from dao.scoring.table import prediction_text
 from dao.store.run import Run
 
 SIZES = (1_000, 10_000)
-REPEATS = 3
+# The short run is the noisier, so it is measured more often, on both sides of the long one.
+SCHEDULE = (1_000, 1_000, 10_000, 1_000, 1_000) * 3
 
 
 def make_run(folder: Path, tasks: int) -> None:
@@ -63,14 +64,13 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for tasks in SIZES:
             make_run(Path(scratch, str(tasks)), tasks)
-        for _ in range(REPEATS):
-            for tasks in SIZES:
-                with ProcessPoolExecutor(1, get_context("spawn")) as process:
-                    results[tasks].append(process.submit(measure, Path(scratch, str(tasks)), tasks).result())
+        for tasks in SCHEDULE:
+            with ProcessPoolExecutor(1, get_context("spawn")) as process:
+                results[tasks].append(process.submit(measure, Path(scratch, str(tasks)), tasks).result())
     seconds = {tasks: statistics.median(time for time, _ in results[tasks]) for tasks in SIZES}
     peak = {tasks: max(memory for _, memory in results[tasks]) for tasks in SIZES}
     for tasks in SIZES:
-        print(f"{tasks:>6,} tasks: {seconds[tasks]:6.2f} s (median of {REPEATS}), peak {peak[tasks]:.0f} MB")
+        print(f"{tasks:>6,} tasks: {seconds[tasks]:6.2f} s (median of {len(results[tasks])}), peak {peak[tasks]:.0f} MB")
     ratio = seconds[SIZES[1]] / seconds[SIZES[0]]
     print(f"ratio {ratio:.1f}: target {'met' if ratio <= 11 and peak[SIZES[1]] < 500 else 'MISSED'}")
 
