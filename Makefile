@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PEER := artifacts/peer
 INSTALLED := .venv/.installed
 
 .PHONY: demo test lint benchmarks docs
@@ -16,9 +17,15 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmarks: $(INSTALLED)
+benchmarks: $(INSTALLED) $(PEER)/bin/inspect
 	$(BIN)/python benchmarks/scoring_scale.py
 	$(BIN)/python benchmarks/wide_table.py
+	$(BIN)/python benchmarks/executor_speed.py $(PEER)/bin/inspect
+
+$(PEER)/bin/inspect: benchmarks/peer-requirements.txt
+	$(PYTHON) -m venv $(PEER)
+	$(PEER)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	touch $@
 
 docs: $(INSTALLED)
 	$(BIN)/mkdocs build --strict

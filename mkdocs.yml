@@ -17,6 +17,7 @@ nav:
   - files.md
   - scoring.md
   - agents.md
+  - runs.md
   - site.md
   - limits.md
   - development.md

@@ -70,7 +70,9 @@ def main() -> None:
     seconds = {tasks: statistics.median(time for time, _ in results[tasks]) for tasks in SIZES}
     peak = {tasks: max(memory for _, memory in results[tasks]) for tasks in SIZES}
     for tasks in SIZES:
-        print(f"{tasks:>6,} tasks: {seconds[tasks]:6.2f} s (median of {len(results[tasks])}), peak {peak[tasks]:.0f} MB")
+        print(
+            f"{tasks:>6,} tasks: {seconds[tasks]:6.2f} s (median of {len(results[tasks])}), peak {peak[tasks]:.0f} MB"
+        )
     ratio = seconds[SIZES[1]] / seconds[SIZES[0]]
     print(f"ratio {ratio:.1f}: target {'met' if ratio <= 11 and peak[SIZES[1]] < 500 else 'MISSED'}")
 

@@ -1,10 +1,11 @@
 """A loopback chat completions server with scripted replies. It tests our client and says nothing about a model."""
 
 import json
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-HANG = object()
+HANG, DROP = object(), object()
 
 
 def completion(*calls, content=None, finish="stop", usage=(10, 2)):
@@ -25,13 +26,25 @@ def completion(*calls, content=None, finish="stop", usage=(10, 2)):
 ANSWER = completion(("answer", '{"columns": ["a"], "rows": [[1]]}'))
 
 
+def place_of(request):
+    """The question, and how many replies the model has given to it."""
+    messages = request["messages"]
+    return messages[1]["content"].partition("# Question\n")[2].split()[0], sum(
+        m["role"] == "assistant" for m in messages
+    )
+
+
 class FakeEndpoint(ThreadingHTTPServer):
-    """A reply is a completion, (status, body), HANG, or a function of the request that gives one of those."""
+    """A reply is a completion, (status, body), HANG, DROP, or a function of the request that gives one of those."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.replies, self.requests, self.closing = [], [], threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
+
+    def handle_error(self, request, client_address):
+        if not isinstance(sys.exception(), ConnectionError | json.JSONDecodeError):  # Tests kill clients on purpose.
+            super().handle_error(request, client_address)
 
     def model(self, **settings):
         return {"name": "asked-model", "endpoint": self.url} | settings
@@ -49,12 +62,17 @@ class FakeEndpoint(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(request | {"path": self.path, "authorization": self.headers["Authorization"]})
+        self.server.requests.append(
+            request
+            | {"path": self.path, "authorization": self.headers["Authorization"], "api-key": self.headers["api-key"]}
+        )
         replies = self.server.replies
         reply = replies.pop(0) if len(replies) > 1 else replies[0]
         reply = reply(request) if callable(reply) else reply
         if reply is HANG:
             self.server.closing.wait()
+            return
+        if reply is DROP:
             return
         status, body = reply if isinstance(reply, tuple) else (200, json.dumps(reply))
         self.send_response(status)

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import yaml
@@ -12,7 +13,8 @@ import yaml
 from dao.datasets.dataset import DatasetChoice
 from dao.evaluation.evaluate import EvaluationOptions, evaluate_run
 from dao.evaluation.stored import load_evaluation
-from dao.execution.runner import RunRequest, start_run
+from dao.execution.resume import ResumeRequest, resume_run
+from dao.execution.start import RunRequest, start_runs
 from dao.site.build import SiteOptions, build_site
 from dao.store.run import Run
 from dao.store.runs import find_runs
@@ -64,6 +66,16 @@ def call(tool, **arguments):
     return {"tool": tool, "arguments": arguments}
 
 
+def wait_for(condition, process=None):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        assert process is None or process.poll() is None, process.communicate()
+        time.sleep(0.01)
+
+
+PLAN = call("plan", steps=["Look", "Count"], columns=["a"], confidence=0.6)
+ACCEPT = call("verdict", accept=True, confidence=0.9)
 ANSWER_ONE = call("answer", columns=["a"], rows=[[1]])
 
 
@@ -108,15 +120,14 @@ class Project:
             model = {"provider": "scripted", "script": "script.yaml"}
         return write(self.root / "agent.yaml", yaml.safe_dump({"name": "tester", "model": model} | settings))
 
-    def run(self, sandbox="off", **request):
-        wanted = RunRequest(
-            self.root / "agent.yaml",
-            DatasetChoice(self.dataset),
-            self.runs,
-            sandbox=sandbox,
-            **{"run_id": "r"} | request,
-        )
-        return start_run(wanted, self.warnings)
+    def run(self, sandbox="off", **arguments):
+        dataset, arguments = DatasetChoice(self.dataset), arguments | {"sandbox": sandbox}
+        return start_runs(
+            RunRequest(self.root / "agent.yaml", dataset, self.runs, "r", arguments=arguments), self.warnings
+        )[0]
+
+    def resume(self, run="r"):
+        return resume_run(ResumeRequest(self.runs / run), self.warnings)
 
     def trace(self, task_id="task_1", run="r"):
         return strict_json((self.runs / run / task_id / "trace.json").read_text("utf-8"))

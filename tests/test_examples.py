@@ -94,6 +94,8 @@ def test_the_demo_works_from_the_wheel_outside_the_checkout(tmp_path):
 
     hasty, careful = (load_evaluation(Run(demo / "runs" / name)).summary for name in ("hasty", "careful"))
     assert (hasty.overall.perfect_tasks, careful.overall.perfect_tasks) == (8, 22)
+    planner = load_evaluation(Run(demo / "runs/planner")).summary.overall
+    assert (planner.perfect_tasks, planner.average_replans) == (23, 3 / 25)
     assert hasty.failure_analysis.root_causes.keys() == {
         *(
             "extra_columns",

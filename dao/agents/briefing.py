@@ -5,7 +5,6 @@ from typing import Any
 from dao.datasets.dataset import Task
 from dao.models.protocol import Briefing
 from dao.tools.sandbox import Sandbox, ToolError
-from dao.tools.toolbox import tool_specs
 
 _KNOWLEDGE_PAGES = 3
 _SYSTEM = """\
@@ -16,7 +15,7 @@ You answer a question about a set of data files by calling tools. You have at mo
 - The answer is a table. Give the columns that the question asks for and no others; extra columns lose points.
 - Keep every row that ties for a minimum or maximum.
 - Give numbers bare and unrounded, and text as the data spells it, unless the question says otherwise.
-- Finish by calling `answer`, with `sql` where you can, so that you needn't retype the rows."""
+- Give `answer` its table as `sql` where you can, so that you needn't retype the rows."""
 
 
 async def prepare_briefing(
@@ -35,11 +34,9 @@ async def prepare_briefing(
     listing = await look("list_context") or {"rows": []}
     paths = [path for path, _ in listing["rows"]]
     notices += [listing["notice"]] if "notice" in listing else []
-    if not paths:
-        notices.append("The task has no context files.")
     sections = {
         "Files": "\n".join(filter(None, [*paths, listing.get("truncated"), listing.get("notice")])) or "None.",
-        "Tables": await look("describe_data", table=None),
+        "Tables": await look("describe_data", table=None) if paths else None,
     }
     for path in (path for path in paths if path.lower() == "knowledge.md"):
         text = ""
@@ -54,4 +51,4 @@ async def prepare_briefing(
     sections["Question"] = task.question
     prompt = "\n\n".join(f"# {title}\n{text.strip()}" for title, text in sections.items() if text)
     system = f"{_SYSTEM.format(max_steps=max_steps)}\n\n{instructions}".strip()
-    return Briefing(task.id, system, prompt, tool_specs()), notices
+    return Briefing(task.id, system, prompt), notices

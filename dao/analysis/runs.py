@@ -11,8 +11,15 @@ from dao.errors import FileError
 from dao.evaluation.intervals import wilson
 from dao.evaluation.stored import StoredEvaluation, load_evaluation
 from dao.evaluation.summary import Summary
-from dao.store.records import RunStatus
+from dao.store.records import RunStatus, StopCause
 from dao.store.run import Run
+
+_STOP_REASONS = {
+    "ctrl_c": "Ctrl-C was pressed.",
+    "cancelled": "it was told to stop.",
+    "refused": "the endpoint refused the key, or the quota is used up.",
+    "error": "an error ended it, such as a full disk.",
+}
 
 
 class Standing(BaseModel):
@@ -31,6 +38,8 @@ class Standing(BaseModel):
 class RunOverview(BaseModel):
     run_id: str
     status: RunStatus | None
+    stopped_by: StopCause | None
+    stop_reason: str | None
     started: datetime | None
     agent: str | None
     model: str | None
@@ -57,9 +66,13 @@ def open_for_reading(run: Run) -> OpenedRun:
         evaluation = load_evaluation(run)
     except FileError as error:
         damage.append(f"{error.path.name} {error.cause}")
+    attempt = manifest.attempts[-1] if manifest else None
+    stopped_by = attempt.stopped_by if attempt else None
     overview = RunOverview(
         run_id=run.id,
         status=run.status,
+        stopped_by=stopped_by,
+        stop_reason=f"{_STOP_REASONS[stopped_by]} {attempt.detail or ''}".strip() if attempt and stopped_by else None,
         started=run.started,
         agent=manifest.agent if manifest else None,
         model=manifest.model if manifest else None,

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from dao.cli import options
-from dao.cli.options import DEFAULT_RUNS, RUN_HELP, command_line
+from dao.cli.options import DEFAULT_RUNS, command_line
 from dao.wording import count
 
 
@@ -29,7 +29,7 @@ def runs(runs_dir: options.RunsDir = DEFAULT_RUNS, as_json: options.Json = False
 
 
 def show(
-    reference: Annotated[str, typer.Argument(metavar="RUN", help=RUN_HELP)],
+    reference: options.RunReference,
     task_id: Annotated[str | None, typer.Argument(metavar="[TASK]", help="A task's id.")] = None,
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     as_json: options.Json = False,
@@ -53,7 +53,12 @@ def show(
         terminal.print_json(run)
         return
     printing.print_run(run)
-    if run.summary is None or run.stale:
+    if run.status in ("stopped", "interrupted"):
+        terminal.say(f"\nNext: {command_line(runs_dir, 'resume', reference)}")
+    elif run.status == "running":
+        if any(line.status == "waiting" for line in run.task_lines):
+            terminal.say(f"\nNext: {command_line(runs_dir, 'checkpoint', 'list', reference)}")
+    elif run.summary is None or run.stale:
         needs_dataset = ["--dataset", "DIR"] * (run.summary is None and opened.run.manifest is None)
         terminal.say(f"\nNext: {command_line(runs_dir, 'eval', reference, *needs_dataset)}")
     elif run.task_lines:

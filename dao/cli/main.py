@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from dao import __version__
-from dao.cli import inspecting, producing
+from dao.cli import inspecting, producing, reviewing, running
 from dao.errors import DaoError
 
 app = typer.Typer(
@@ -24,12 +24,15 @@ dataset_app = typer.Typer(help="Work with datasets.", no_args_is_help=True)
 dataset_app.command("check")(inspecting.check)
 
 app.command("demo")(producing.demo)
-app.command("run")(producing.run)
+app.command("run")(running.run)
+app.command("resume")(running.resume)
+app.command("cancel")(running.cancel)
 app.command("eval")(producing.evaluate)
 app.command("eval-baseline", hidden=True)(producing.evaluate)
 app.command("build")(producing.build)
 app.command("runs")(inspecting.runs)
 app.command("show")(inspecting.show)
+app.add_typer(reviewing.app, name="checkpoint")
 app.add_typer(dataset_app, name="dataset")
 
 

@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 
 import typer
 
-DEFAULT_RUNS = Path("artifacts/runs")
+from dao.store.names import DEFAULT_RUNS as DEFAULT_RUNS
 
-RunsDir = Annotated[Path, typer.Option("--runs", envvar="DAO_RUNS", metavar="DIR", help="Where runs live.")]
+RUNS_OPTION = typer.Option("--runs", envvar="DAO_RUNS", metavar="DIR", help="Where runs live.")
+RunsDir = Annotated[Path, RUNS_OPTION]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document, and nothing else on stdout.")]
 
 Dataset = Annotated[
@@ -33,6 +34,11 @@ OutputDir = Annotated[
 ]
 
 RUN_HELP = "A run's id, the path of its folder, or `latest`."
+RunReference = Annotated[str, typer.Argument(metavar="RUN", help=RUN_HELP)]
+
+
+def as_typed(folder: Path) -> Path:
+    return folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
 
 
 def command_line(runs_dir: Path, *words: str) -> str:

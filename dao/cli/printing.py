@@ -9,6 +9,7 @@ from dao.cli.terminal import print_table, say
 from dao.evaluation.summary import Summary
 from dao.scoring.causes import describe
 from dao.scoring.diff import Diff, DiffCell, Value
+from dao.store.checkpoints import Checkpoint
 from dao.store.masking import one_line
 from dao.traces.loose import as_text
 from dao.traces.trace import Step
@@ -82,6 +83,8 @@ def print_run(run: RunView) -> None:
         count(run.tasks, "task"),
     ]
     say(f"{run.run_id}: {', '.join(filter(None, facts))}")
+    if run.stop_reason:
+        say(why_stopped(run), "yellow")
     if run.scripted:
         say(_SCRIPTED, "dim")
     for warning in [*run.damage, *([f"the score is out of date: {run.stale}"] if run.stale else [])]:
@@ -96,7 +99,20 @@ def print_run(run: RunView) -> None:
     )
 
 
-def print_task(task: TaskView, run: RunOverview) -> None:
+def why_stopped(run: RunOverview) -> str:
+    return f"{run.run_id} was stopped: {run.stop_reason}"
+
+
+def print_plan(checkpoint: Checkpoint, error: bool = False) -> None:
+    say(f"\n{checkpoint.task_id} waits for a review of its plan.", "bold", error)
+    say(one_line(checkpoint.question, 2000), error=error)
+    for number, step in enumerate(checkpoint.plan.steps, 1):
+        say(f"  {number}. {step}", error=error)
+    for line in checkpoint.plan.lines()[len(checkpoint.plan.steps) :]:
+        say(f"  {line}", error=error)
+
+
+def print_task(task: TaskView, run: RunOverview, with_steps: bool = True) -> None:
     say(f"{task.task_id} in {task.run_id}" + (f" ({task.difficulty})" if task.difficulty else ""), "bold")
     if task.question:
         say(one_line(task.question, 2000))
@@ -120,7 +136,7 @@ def print_task(task: TaskView, run: RunOverview) -> None:
             for row in (task.answer.columns, *task.answer.rows[:_SHOWN_ROWS])
         ]
         print_table(shown[0], shown[1:])
-    for step in task.trace.steps if task.trace else ():
+    for step in task.trace.steps if task.trace and with_steps else ():
         _print_step(step)
 
 

@@ -1,7 +1,7 @@
-"""Commands that write: demo, run, eval and build. Each imports only what it uses, so that dao starts quickly."""
+"""Commands that write: demo, eval and build. Each imports only what it uses, so that dao starts quickly."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -29,48 +29,6 @@ def demo(
     printing.print_runs(result.runs)
     terminal.say(f"\nSee why each task failed: {command_line(result.runs_dir, 'show', result.runs[0].run_id)}")
     terminal.say(f"Open {result.site.index.resolve().as_uri()}")
-
-
-def run(
-    agent: Annotated[Path, typer.Argument(metavar="AGENT.yaml", help="The agent's configuration.")],
-    dataset: options.Dataset = None,
-    task_root: options.TaskRoot = None,
-    gold_root: options.GoldRoot = None,
-    task: Annotated[list[str] | None, typer.Option(metavar="ID", help="Run only this task; may be repeated.")] = None,
-    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Run only the first N tasks.")] = None,
-    workers: Annotated[int, typer.Option(min=1, metavar="N", help="Tasks to run at a time.")] = 4,
-    run_id: Annotated[str | None, typer.Option(metavar="ID", help="Default: the time in UTC.")] = None,
-    no_eval: Annotated[bool, typer.Option("--no-eval", help="Don't score the run.")] = False,
-    sandbox: Annotated[
-        Literal["auto", "required", "off"], typer.Option(help="Whether model-written code runs under bubblewrap.")
-    ] = "auto",
-    runs_dir: options.RunsDir = DEFAULT_RUNS,
-    as_json: options.Json = False,
-) -> None:
-    """Run an agent on a dataset, and score it."""
-    from dao.cli import printing, terminal
-    from dao.datasets.dataset import DatasetChoice
-    from dao.execution.runner import RunRequest
-    from dao.workflows.run_and_score import run_and_score
-
-    choice = DatasetChoice(dataset, task_root, gold_root)
-    request = RunRequest(agent, choice, runs_dir, task or (), limit, workers, run_id, sandbox)
-    try:
-        with terminal.progress() as progress:
-            overview = run_and_score(request, not no_eval, progress)
-    except KeyboardInterrupt:
-        terminal.say(
-            f"Stopped. The steps so far are kept: {command_line(runs_dir, 'show', run_id or 'latest')}", error=True
-        )
-        raise
-    if as_json:
-        terminal.print_json(overview)
-        return
-    if overview.summary:
-        printing.print_summary(overview.summary)
-    else:
-        terminal.say(f"{overview.run_id}: {count(overview.tasks, 'task')} ended, not scored.")
-    terminal.say(f"\nNext: {command_line(runs_dir, 'show', overview.run_id)}, or {command_line(runs_dir, 'build')}")
 
 
 def evaluate(

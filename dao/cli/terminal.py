@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _LOG_WIDTH = 200
+_live_bars: list["Bars"] = []
 
 
 def _text(text: str, style: str = "") -> Text:
@@ -101,4 +102,14 @@ def progress(with_notes: bool = True) -> Iterator[Progress]:
 
     columns = rich.TextColumn("{task.description}", markup=False), rich.BarColumn(), rich.MofNCompleteColumn()
     with rich.Progress(*columns, rich.TimeElapsedColumn(), console=_console(error=True), transient=True) as bars:
-        yield _Bar(bars, with_notes)
+        _live_bars.append(bars)
+        try:
+            yield _Bar(bars, with_notes)
+        finally:
+            _live_bars.remove(bars)
+
+
+def hide_progress_bar() -> None:
+    """A bar that redraws itself would erase what the user is typing."""
+    for bars in _live_bars:
+        bars.stop()

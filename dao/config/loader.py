@@ -3,17 +3,20 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from dao.config.agent import AgentConfig
+from dao.config.fields import Leaf, map_leaves, secrets_in
+from dao.config.kit import KitSettings, is_kit_config, split_kit_config
 from dao.config.yaml_file import parse_yaml, read_yaml, validate
 from dao.errors import FileError
 from dao.store.files import digest_text, read_text
 from dao.store.records import PromptVersion
-from dao.store.redaction import Redactor, basic_credentials, secrets_in_environment, secrets_in_urls
+from dao.store.redaction import Redactor, secrets_in_environment
 
 VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^}]*))?\}")
 _FRONT_MATTER = re.compile(r"---\n(.*?)\n---(?:\n|\Z)", re.DOTALL)
@@ -27,7 +30,12 @@ class LoadedAgent:
     prompt: PromptVersion | None
     templates: dict[str, str] = field(repr=False)
     """The fields that came from variables, as they were written."""
-    redactor: Redactor = field(repr=False)
+    environment: Mapping[str, str] = field(repr=False)
+    kit: KitSettings = field(default_factory=KitSettings)
+
+    @cached_property
+    def redactor(self) -> Redactor:
+        return Redactor([*secrets_in_environment(self.environment), *secrets_in(self.config)])
 
     @property
     def instructions(self) -> str:
@@ -37,34 +45,40 @@ class LoadedAgent:
 
 
 def load_agent(path: Path, environment: Mapping[str, str] = os.environ) -> LoadedAgent:
+    document, kit = read_yaml(path), KitSettings()
+    if is_kit_config(document):
+        section = document.pop("agent")
+        document, kit = split_kit_config(path, section, substitute(path, document, environment)[0])
+    document, templates = substitute(path, {"name": path.stem} | document, environment)
+    config = validate(path, document, AgentConfig)
+    prompt_file = config.instructions.file if config.instructions else None
+    prompt = read_prompt(path.parent, prompt_file) if prompt_file else None
+    return LoadedAgent(config, path.parent.resolve(), prompt, templates, environment, kit)
+
+
+def substitute(
+    path: Path, document: dict[Any, Any], environment: Mapping[str, str], only: Container[str] | None = None
+) -> tuple[dict[Any, Any], dict[str, str]]:
+    """The document with its variables filled in, and the fields that had any."""
     templates: dict[str, str] = {}
     unset: dict[str, str] = {}
 
-    def substitute(value: Any, key: str) -> Any:
-        if isinstance(value, dict):
-            return {name: substitute(item, f"{key}.{name}".lstrip(".")) for name, item in value.items()}
-        if not isinstance(value, str) or not VARIABLE.search(value):
-            return value
-        templates[key] = value
-        unset.update({use[1]: key for use in VARIABLE.finditer(value) if use[2] is None and use[1] not in environment})
-        return VARIABLE.sub(lambda use: environment.get(use[1]) or use[2] or "", value)
+    def fill(leaf: Leaf) -> Any:
+        uses = list(VARIABLE.finditer(leaf.value)) if isinstance(leaf.value, str) else []
+        if not uses or (only is not None and leaf.path not in only):
+            return leaf.value
+        templates[leaf.path] = leaf.value
+        unset.update({use[1]: leaf.path for use in uses if use[2] is None and use[1] not in environment})
+        return VARIABLE.sub(lambda use: environment.get(use[1]) or use[2] or "", leaf.value)
 
-    document = substitute({"name": path.stem} | read_yaml(path), "")
+    filled = map_leaves(document, fill)
     if unset:
         needs = ", ".join(f"{name} (for {key})" for name, key in unset.items())
         raise FileError(path, f"needs these environment variables, which are not set: {needs}")
-    config = validate(path, document, AgentConfig)
-
-    endpoint = config.model.endpoint or ""
-    secrets = [*secrets_in_environment(environment), *secrets_in_urls(endpoint), *basic_credentials(endpoint)]
-    if config.model.api_key:
-        secrets.append(config.model.api_key.get_secret_value())
-    prompt_file = config.instructions.file if config.instructions else None
-    prompt = _read_prompt(path.parent, prompt_file) if prompt_file else None
-    return LoadedAgent(config, path.parent, prompt, templates, Redactor(secrets))
+    return filled, templates
 
 
-def _read_prompt(folder: Path, written_path: str) -> PromptVersion:
+def read_prompt(folder: Path, written_path: str) -> PromptVersion:
     path = folder / written_path
     text = read_text(path).replace("\r\n", "\n")
     front = _FRONT_MATTER.match(text)

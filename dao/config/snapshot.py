@@ -1,44 +1,112 @@
 """run_config.json: the configuration as it was when the run began, without its secrets."""
 
+import os
 import subprocess
-from functools import reduce
-from operator import getitem
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from dao import __version__
-from dao.config.loader import VARIABLE, LoadedAgent
-from dao.store.records import GitState, RunConfig, SnapshotMetadata
+from dao.config.agent import AgentConfig
+from dao.config.fields import Leaf, map_leaves
+from dao.config.loader import VARIABLE, LoadedAgent, read_prompt, substitute
+from dao.config.yaml_file import validate
+from dao.errors import DaoError, FileError
+from dao.store import names
+from dao.store.files import digest_file
+from dao.store.records import GitState, PromptVersion, RunArguments, RunConfig, SnapshotMetadata
 from dao.store.redaction import REDACTED, redact_urls, secrets_in_urls
+from dao.store.run import Run
+
+_PROMPT = "prompt_version"
+_PLACEHOLDERS = ("", "EMPTY")
+_SCHEMES = ("", "Bearer", "Basic", "Token")
 
 
-def take_snapshot(agent: LoadedAgent, arguments: dict[str, Any]) -> RunConfig:
-    config = agent.redactor.json(agent.config.model_dump(mode="json"))
-    model, sources = config["model"], {}
-    model["endpoint"] = model["endpoint"] and redact_urls(model["endpoint"])
-    for field, written in agent.templates.items():
-        template = _without_defaults(written)
-        spells_no_secret = all(map(VARIABLE.fullmatch, secrets_in_urls(template)))
-        if spells_no_secret and REDACTED in str(reduce(getitem, field.split("."), config)):
-            sources[field] = template
-    if agent.config.model.api_key:
-        model["api_key"] = REDACTED
-        template = _without_defaults(agent.templates.get("model.api_key", ""))
-        sources["model.api_key"] = template if VARIABLE.fullmatch(template) else "${MODEL_API_KEY}"
-    metadata = SnapshotMetadata(
-        agent_config=config,
-        prompt_version=agent.prompt,
-        secret_sources=sources,
-        dao_version=__version__,
-        arguments=arguments,
-        git=_git_state(agent.folder),
+def take_snapshot(agent: LoadedAgent, arguments: RunArguments) -> RunConfig:
+    redacted: list[str] = []
+    sources: dict[str, str] = {}
+
+    def redact(leaf: Leaf) -> Any:
+        if leaf.secret:
+            cleaned = str(leaf.value).removesuffix(leaf.secret) + REDACTED
+        else:
+            cleaned = redact_urls(agent.redactor.text(leaf.value)) if isinstance(leaf.value, str) else leaf.value
+        if cleaned != leaf.value:
+            redacted.append(leaf.path)
+            if source := _source(leaf, agent):
+                sources[leaf.path] = source
+        return cleaned
+
+    config = map_leaves(agent.config.model_dump(), redact)
+    prompt = agent.prompt and PromptVersion.model_validate(agent.redactor.json(agent.prompt.model_dump()))
+    if prompt and agent.prompt and prompt.body != agent.prompt.body:
+        redacted.append(_PROMPT)
+    return RunConfig(
+        metadata=SnapshotMetadata(
+            agent_config=config,
+            prompt_version=prompt,
+            redacted_fields=redacted,
+            secret_sources=sources,
+            dao_version=__version__,
+            arguments=arguments,
+            git=_git_state(agent.folder),
+        )
     )
-    return RunConfig.model_validate(agent.redactor.json(RunConfig(metadata=metadata).model_dump(mode="json")))
 
 
-def _without_defaults(template: str) -> str:
-    """A default may be the secret itself."""
-    return VARIABLE.sub(r"${\1}", template)
+def _source(leaf: Leaf, agent: LoadedAgent) -> str | None:
+    """How to get a redacted field back, unless saying so would spell out the secret."""
+    written = agent.templates.get(leaf.path, "")
+    # A default may be the secret itself.
+    template = VARIABLE.sub(lambda use: use[0] if use[2] in _PLACEHOLDERS else f"${{{use[1]}}}", written)
+    if leaf.secret:
+        label = str(leaf.value).removesuffix(leaf.secret)
+        is_clean = VARIABLE.sub("", template).removeprefix(label).strip() in _SCHEMES
+    else:
+        is_clean = agent.redactor.text(template) == template and all(map(VARIABLE.fullmatch, secrets_in_urls(template)))
+    if template and is_clean:
+        return template
+    return "${MODEL_API_KEY}" if leaf.path == "model.api_key" else None
+
+
+def lost_secrets(snapshot: RunConfig) -> list[str]:
+    """The redacted fields that nothing can give back."""
+    metadata = snapshot.metadata
+    return [field for field in metadata.redacted_fields if field not in metadata.secret_sources and field != _PROMPT]
+
+
+def frozen_config(run: Run) -> RunConfig:
+    if run.manifest is None or run.config is None:
+        raise DaoError(
+            f"The run {run.id} has no stored configuration: {'; '.join(run.damage()) or 'dao run did not make it'}."
+        )
+    if digest_file(run.path / names.CONFIG) != run.manifest.snapshot_digest:
+        raise FileError(run.path / names.CONFIG, "was changed after the run began; restore it, or start a new run")
+    return run.config
+
+
+def restore_agent(run: Run, environment: Mapping[str, str] = os.environ) -> LoadedAgent:
+    """The run's own agent, with its secrets read from the environment again."""
+    frozen, path = frozen_config(run), run.path / names.CONFIG
+    metadata = frozen.metadata
+    assert run.manifest is not None
+    folder, sources = (run.path / run.manifest.agent_folder).resolve(), metadata.secret_sources
+    if lost := lost_secrets(frozen):
+        remedy = "In agent.yaml, give it as ${VARIABLE} and start a new run"
+        raise FileError(
+            path, f"lacks the secret of {', '.join(lost)}, which was written out and so not stored. {remedy}"
+        )
+    document = map_leaves(metadata.agent_config, lambda leaf: sources.get(leaf.path, leaf.value))
+    document, templates = substitute(path, document, environment, only=sources)
+
+    prompt = metadata.prompt_version
+    if prompt and _PROMPT in metadata.redacted_fields:
+        current = read_prompt(folder, prompt.path)
+        if current.digest != prompt.digest:
+            raise FileError(folder / prompt.path, f"has changed, and {_PROMPT} can't stand in for it: it held a secret")
+        prompt = current
+    return LoadedAgent(validate(path, document, AgentConfig), folder, prompt, templates, environment)
 
 
 def _git_state(folder: Path) -> GitState | None:

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from dao.config.agent import UnknownKeyError
+from dao.config.closed import UnknownKeyError
 from dao.errors import FileError
 from dao.store.files import read_text
 from dao.store.records import Model
@@ -80,5 +80,9 @@ def validate(path: Path, document: object, kind: type[Model]) -> Model:
             message = {"missing": "is required", "model_type": "must be a mapping of keys to values"}.get(
                 problem["type"]
             )
-            problems.append(f"{'.'.join(map(str, keys))}: {message or problem['msg'].removeprefix('Value error, ')}")
+            problems.append(
+                f"{'.'.join(map(str, keys))}: {message or problem['msg'].removeprefix('Value error, ')}".removeprefix(
+                    ": "
+                )
+            )
         raise FileError(path, "\n  ".join(problems)) from None

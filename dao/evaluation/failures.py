@@ -46,18 +46,25 @@ def explain_no_answer(attempt: Attempt) -> Failure:
     if attempt.status == "unreadable":
         return Failure("unreadable", None, f"This task can't be read. {attempt.damage}.")
     if attempt.status == "cancelled":
-        return Failure("cancelled", None, "The task was cancelled before the agent answered.")
+        who = {"cancelled_by_human": "A reviewer", "cancelled_by_timeout": "The checkpoint's timeout"}.get(reason or "")
+        sentence = (
+            f"{who} cancelled the task at its plan." if who else "The task was cancelled before the agent answered."
+        )
+        return Failure("cancelled", None, sentence)
     if attempt.status in UNDER_WAY:
-        state = f"was under way, {count(len(trace.steps), 'step')} in," if trace else "had not started"
-        return Failure("not_finished", None, f"The task {state} when the run was scored.")
+        state = f"has not ended; it has {count(len(trace.steps), 'step')} so far" if trace else "has not started"
+        waits = "waits for a review of its plan" if attempt.status == "waiting" else state
+        return Failure("not_finished", None, f"The task {waits}.")
 
     kind = failure_kind(attempt)
     done = f"after {count(len(trace.steps), 'step')}" if trace and trace.steps else "before any step was recorded"
     if kind == "model_error":
         return Failure("model_error", "execution", f"The agent stopped {done}, because {_model_error(reason or '')}.")
     if kind == "timeout":
+        setback = (reason or "").partition("last after: ")[2]
+        retries = f"; the model request kept failing with “{one_line(setback, 120)}”" if setback else ""
         limit = f" at {wording.seconds(trace.seconds)}," if trace and trace.seconds else ""
-        return Failure("timeout", "timeout", f"Time ran out{limit} {done}, with no answer{_last_call(trace)}.")
+        return Failure("timeout", "timeout", f"Time ran out{limit} {done}, with no answer{_last_call(trace)}{retries}.")
 
     cause, trouble = _trouble(trace.calls if trace else [])
     if kind == "step_limit":

@@ -47,6 +47,7 @@ def report_text(summary: Summary, tasks: Sequence[TaskMetrics], scripted: bool) 
                 f"An answer was submitted, right or not: {overall.successful_tasks:,} of {overall.total_tasks:,} tasks",
                 f"Failed before answering: {percent(overall.execution_failure_rate)} of tasks",
                 f"Timed out, among the tasks for which that is known: {percent(overall.timeout_rate)}",
+                f"Plans that a reviewer revised or cancelled: {percent(overall.intervention_rate)}",
                 f"Failed tool calls: {percent(overall.tool_error_rate)}",
             ]
         ),
@@ -62,7 +63,13 @@ def report_text(summary: Summary, tasks: Sequence[TaskMetrics], scripted: bool) 
                 ["Steps", number(overall.average_trajectory_length)],
                 ["Tool calls", number(overall.average_tool_calls)],
                 ["Time", wording.seconds(overall.average_execution_time)],
+                *(
+                    [f"Time in the {phase} phase", wording.seconds(s)]
+                    for phase, s in overall.average_phase_seconds.items()
+                ),
                 ["Tokens", number(overall.average_tokens)],
+                ["Replans", score(overall.average_replans)],
+                ["Recoveries from a failed call", score(overall.average_recoveries)],
             ],
         ),
         "What these traces can't show": _bullets(blind_spots(tasks, scripted)),

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from math import fsum
+from typing import get_args
 
 from pydantic import BaseModel
 
@@ -11,7 +12,7 @@ from dao.datasets.dataset import difficulty_order
 from dao.evaluation.intervals import wilson
 from dao.evaluation.records import BUCKETS, Evaluation, TaskMetrics
 from dao.store.records import Record
-from dao.traces.trace import known_sum
+from dao.traces.trace import Phase, known_sum
 
 
 class Figures(BaseModel):
@@ -29,6 +30,12 @@ class Figures(BaseModel):
     average_tool_calls: float | None
     average_execution_time: float | None
     average_tokens: float | None
+    average_phase_seconds: dict[str, float]
+    """Each over the tasks that had the phase."""
+    average_replans: float | None
+    average_recoveries: float | None
+    intervention_rate: float | None
+    """Among the tasks that offered a checkpoint, the share whose plan was revised or cancelled."""
     total_cost: float | None
     tool_error_rate: float | None
     timeout_rate: float | None
@@ -90,6 +97,7 @@ def _figures(tasks: Sequence[TaskMetrics]) -> Figures:
     scores = [task.final_score for task in tasks if task.final_score is not None]
     perfect = sum(task.bucket == "perfect" for task in tasks)
     calls = sum(task.tool_calls or 0 for task in tasks)
+    phases = {phase: _mean(getattr(task, f"{phase}_seconds") for task in tasks) for phase in get_args(Phase)}
     return Figures(
         total_tasks=len(tasks),
         scored_tasks=len(scores),
@@ -104,6 +112,10 @@ def _figures(tasks: Sequence[TaskMetrics]) -> Figures:
         average_tool_calls=_mean(task.tool_calls for task in tasks),
         average_execution_time=_mean(task.execution_time for task in tasks),
         average_tokens=_mean(task.total_tokens for task in tasks),
+        average_phase_seconds={phase: seconds for phase, seconds in phases.items() if seconds is not None},
+        average_replans=_mean(task.replans for task in tasks),
+        average_recoveries=_mean(task.recoveries for task in tasks),
+        intervention_rate=_mean(task.interventions for task in tasks),
         total_cost=known_sum([task.cost for task in tasks if task.status != "absent"]),
         tool_error_rate=sum(task.tool_failures or 0 for task in tasks) / calls if calls else None,
         timeout_rate=_mean(task.timeout_occurred for task in tasks),

@@ -64,7 +64,9 @@ def evaluate_task(
         execution_success=bool(attempt and attempt.answered),
         bucket="no_gold",
     )
-    evaluation = TaskEvaluation(task_id=task_id, question=expected.question, diagnosis="")
+    # Our own trace has the question without any secret that was in it.
+    question = (trace and trace.question) or expected.question
+    evaluation = TaskEvaluation(task_id=task_id, question=question, diagnosis="")
     if attempt and (trace or attempt.failure_reason):
         metrics.timeout_occurred = failure_kind(attempt) == "timeout"
 

@@ -105,7 +105,7 @@ class EvaluationWriter:
         self._write(names.EVALUATION, record_text(evaluation))
         if output_dir:
             for name in _BASELINE_FILES:
-                write_atomically(output_dir / name, (self._draft / names.BASELINE / name).read_bytes().decode())
+                write_atomically(output_dir / name, (self._draft / names.BASELINE / name).read_bytes())
 
         earlier = self._earlier_evaluation()
         ours, new = set(_files_of(earlier)) if earlier else set(), _files_of(evaluation)

@@ -1,6 +1,8 @@
 """Writes one task's files and events. Everything passes the redactor on its way to disk."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -8,68 +10,117 @@ from dao.scoring.table import prediction_text
 from dao.store import names
 from dao.store.events import append_event
 from dao.store.files import to_json, write_atomically
+from dao.store.records import Record, TaskStatus
 from dao.store.redaction import Redactor
 from dao.traces.stored import to_stored
 from dao.traces.trace import Answer, FailureKind, Step, Trace
 
+END_EVENTS = {"succeeded": "task_finished", "failed": "task_failed", "cancelled": "task_cancelled"}
+_ANSWER_REDACTED = (
+    "The answer held the value of a secret, such as an environment variable named like a password. "
+    "It was replaced by *** before scoring, which may have cost points."
+)
+
 
 class TaskJournal:
     def __init__(self, run_folder: Path, trace: Trace, redactor: Redactor) -> None:
-        self.trace = trace
-        self._run_folder, self._redactor = run_folder, redactor
+        self.trace, self.run_folder, self.redactor = trace, run_folder, redactor
+        self.folder = run_folder / trace.task_id
         self._step_texts: list[str] = []
-        self._started = time.monotonic()
+        # A resumed task has already used some of its time.
+        self._started = time.monotonic() - (trace.seconds or 0)
 
     @property
     def steps(self) -> list[Step]:
         return self.trace.steps
 
+    @property
+    def answer(self) -> Answer | None:
+        return self.trace.answer
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
     def start(self) -> None:
         self._save()
-        self._event("task_started")
+        self.event("task_started", from_step=len(self.steps) + 1)
+
+    def notice(self, text: str) -> None:
+        if text not in self.trace.notices:
+            self.trace.notices.append(text)
 
     def begin_step(self, step: Step) -> None:
         self.steps.append(step)
         self._save()
 
-    def finish_step(self) -> None:
+    def finish_step(self, answer: Answer | None = None) -> None:
+        if answer:
+            self.trace.answer = Answer.model_validate(self.redactor.json(dict(answer)))
+            if self.trace.answer != answer:
+                self.notice(_ANSWER_REDACTED)
         self._save()
         step = self.steps[-1]
-        self._event("step_finished", step_index=step.index, action=step.raw_action[:200], ok=not step.failed)
+        self.event(
+            "step_finished", step_index=step.index, action=self.redactor.text(step.raw_action)[:200], ok=not step.failed
+        )
 
-    def succeed(self, answer: Answer) -> None:
-        cleaned = Answer(columns=self._redactor.json(answer.columns), rows=self._redactor.json(answer.rows))
-        if cleaned != answer:
-            self.trace.notices.append(
-                "The answer held the value of a secret, such as an environment variable named like a password. "
-                "It was replaced by *** before scoring, which may have cost points."
-            )
-        # The trace goes last: once it says that the task has ended, no file of the task changes again.
-        text = prediction_text(cleaned.columns, cleaned.rows)
-        write_atomically(self._run_folder / self.trace.task_id / names.PREDICTION, text)
-        self.trace.answer, self.trace.status = answer, "succeeded"
+    def add_step(self, step: Step, answer: Answer | None = None) -> None:
+        self.steps.append(step)
+        self.finish_step(answer)
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """Time at a checkpoint is not the task's."""
+        self.trace.status = "waiting"
         self._save()
-        self._event("task_finished")
+        used = self.seconds
+        yield
+        self.trace.status, self._started = "running", time.monotonic() - used
 
-    def fail(self, kind: FailureKind, reason: str) -> None:
-        for call in self.steps[-1].calls if self.steps else ():
+    def write(self, name: str, record: Record) -> None:
+        write_atomically(
+            self.folder / name, to_json(self.redactor.json(record.model_dump(mode="json")), indent=2) + "\n"
+        )
+
+    def copy_in(self, name: str, content: bytes) -> None:
+        cleaned = self.redactor.bytes(content)
+        if name == names.PREDICTION and cleaned != content:
+            self.notice(_ANSWER_REDACTED)
+        write_atomically(self.folder / name, cleaned)
+
+    def succeed(self) -> None:
+        if self.answer and not (self.folder / names.PREDICTION).exists():
+            write_atomically(self.folder / names.PREDICTION, prediction_text(self.answer.columns, self.answer.rows))
+        self._end("succeeded")
+
+    def fail(self, kind: FailureKind | None, reason: str) -> None:
+        self.trace.failure_kind = kind
+        self._end("failed", reason)
+
+    def cancel(self, reason: str) -> None:
+        self._end("cancelled", reason)
+
+    def event(self, event: str, **details: Any) -> None:
+        append_event(self.run_folder / names.EVENTS, event, self.trace.task_id, **self.redactor.json(details))
+
+    def _end(self, status: TaskStatus, reason: str | None = None) -> None:
+        """The trace goes last: once it says that the task has ended, no file of the task changes again."""
+        for call in self.steps[-1].calls if self.steps and self.steps[-1].model_call else ():
             if call.ok is None:
                 call.ok, call.error = False, "The task ended before this call did."
-        self.trace.status, self.trace.failure_kind = "failed", kind
-        self.trace.failure_reason = self._redactor.text(reason)
+        self.trace.status, self.trace.failure_reason = status, self.redactor.json(reason)
         self._save()
-        self._event("task_failed", reason=reason)
+        self.event(END_EVENTS[status], **({"reason": reason} if reason else {}))
 
     def _save(self) -> None:
-        self.trace.seconds = round(time.monotonic() - self._started, 3)
+        self.trace.seconds = round(self.seconds, 3)
         # Only the newest step can still change, so the others are cleaned and serialised once.
         del self._step_texts[max(0, len(self._step_texts) - 1) :]
         stored = to_stored(self.trace.model_copy(update={"steps": self.steps[len(self._step_texts) :]}))
-        document = self._redactor.json(stored.model_dump())
+        document = self.redactor.json(stored.model_dump())
         self._step_texts += map(to_json, document.pop("steps"))
         steps = ",\n".join(self._step_texts)
-        text = f'{to_json(document).removesuffix("}")}, "steps": [\n{steps}\n]}}\n'
-        write_atomically(self._run_folder / self.trace.task_id / names.TRACE, text)
-
-    def _event(self, event: str, **details: Any) -> None:
-        append_event(self._run_folder / names.EVENTS, event, self.trace.task_id, **self._redactor.json(details))
+        write_atomically(
+            self.folder / names.TRACE, f'{to_json(document).removesuffix("}")}, "steps": [\n{steps}\n]}}\n'
+        )

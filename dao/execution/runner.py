@@ -1,120 +1,149 @@
-"""`dao run`: runs an agent over a dataset's tasks, several at a time, into a new run folder."""
+"""Owns runs and works through their unfinished tasks, several at a time, until they end or something stops them."""
 
 import asyncio
-from collections.abc import Sequence
+import contextlib
+import signal
+import threading
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
-from dao import wording
-from dao.config.loader import load_agent
-from dao.config.snapshot import take_snapshot
-from dao.datasets.dataset import Dataset, DatasetChoice
+from dao import __version__, wording
+from dao.config.loader import LoadedAgent
+from dao.datasets.dataset import Dataset
 from dao.errors import DaoError
-from dao.execution.task import TaskRunner
-from dao.models.providers import open_model
-from dao.progress import SILENT, Progress
+from dao.execution.command import CommandAgent
+from dao.execution.task import Solver, TaskRunner
+from dao.execution.watcher import Watcher
+from dao.models.protocol import AccessError
+from dao.progress import Progress
 from dao.store import names
 from dao.store.events import append_event
-from dao.store.files import digest_file
 from dao.store.masking import one_line
-from dao.store.records import Manifest, now, write_record
+from dao.store.records import UNDER_WAY, Manifest, RunArguments, RunAttempt, StopCause, now, read_record, write_record
 from dao.store.run import Run
-from dao.store.runs import create_run_folder
-from dao.tools.jail import SandboxMode, choose_jail
+from dao.tools.jail import Jail
+from dao.traces.attempt import read_attempt
+
+_POLL_SECONDS = 0.1
+
+
+class _StopError(Exception):
+    def __init__(self, cause: StopCause, detail: str | None = None) -> None:
+        self.cause, self.detail = cause, detail
+
+
+@contextlib.contextmanager
+def owning(folder: Path) -> Iterator[None]:
+    """Two processes never own one run. The lock dies with its process, which is how readers tell an interrupted run."""
+    try:
+        # Readers hold the lock for an instant, so one failed try proves nothing.
+        lock = FileLock(folder / names.OWNER_LOCK).acquire(timeout=1)
+    except Timeout:
+        raise DaoError(f"The run {folder.name} is still running. Wait for it, or stop it with dao cancel.") from None
+    with lock:
+        (folder / names.STOP_REQUEST).unlink(missing_ok=True)
+        yield
 
 
 @dataclass(frozen=True)
-class RunRequest:
-    agent_file: Path
-    dataset: DatasetChoice
-    runs_dir: Path
-    tasks: Sequence[str] = ()
-    limit: int | None = None
-    workers: int = 4
-    run_id: str | None = None
-    sandbox: SandboxMode = "auto"
+class Launch:
+    agent: LoadedAgent
+    arguments: RunArguments
+    dataset: Dataset
+    jail: Jail
+    progress: Progress
+    watcher: Watcher
 
+    def new_attempt(self) -> RunAttempt:
+        return RunAttempt(started=now(), dao_version=__version__, workers=self.arguments.workers)
 
-def start_run(request: RunRequest, progress: Progress = SILENT) -> Run:
-    """Everything that can be refused is checked before the run folder is made."""
-    agent, dataset = load_agent(request.agent_file), request.dataset.open()
-    task_ids = _select_tasks(dataset, request)
-    model = open_model(agent)
-    hidden = [path for path in (dataset.gold_root, dataset.rules_root, request.runs_dir) if path]
-    jail = choose_jail(request.sandbox, hidden, progress)
-    arguments = {
-        "tasks": list(request.tasks),
-        "limit": request.limit,
-        "workers": request.workers,
-        "sandbox": request.sandbox,
-    }
-    snapshot = take_snapshot(agent, arguments)
-
-    folder = create_run_folder(request.runs_dir, request.run_id).resolve()
-    # Readers tell a live run from an interrupted one by this lock, which dies with its process.
-    with FileLock(folder / names.OWNER_LOCK):
-        write_record(folder / names.CONFIG, snapshot)
-        manifest = Manifest(
-            run_id=folder.name,
-            status="running",
-            agent=agent.redactor.text(agent.config.name),
-            model=agent.redactor.json(agent.config.model.name),
-            scripted=agent.config.model.provider == "scripted",
-            started=now(),
-            tasks=task_ids,
-            dataset=dataset.location_from(folder),
-            agent_folder=names.relative_path(agent.folder.resolve(), folder),
-            snapshot_digest=digest_file(folder / names.CONFIG),
-            sandbox="bubblewrap" if jail.bubblewrap else "none",
-        )
-        write_record(folder / names.MANIFEST, manifest)
-        append_event(folder / names.EVENTS, "run_started", tasks=len(task_ids))
-        manifest.status = "stopped"
+    def execute(self, folders: Sequence[Path]) -> None:
+        """The caller owns the folders. Whatever stops one run stops those queued behind it."""
+        stop = _StopError("error")
+        unfinished = list(folders)
         try:
-            asyncio.run(
-                _run_tasks(TaskRunner(agent, model, dataset, jail, folder), task_ids, request.workers, progress)
-            )
-            manifest.status = "finished"
+            asyncio.run(self._until_stopped(unfinished))
+        except _StopError as requested:
+            stop = requested
+        except KeyboardInterrupt:
+            stop = _StopError("ctrl_c")
         finally:
-            manifest.ended = now()
-            write_record(folder / names.MANIFEST, manifest)
-            append_event(folder / names.EVENTS, "run_finished", status=manifest.status)
-    return Run(folder)
+            for folder in unfinished:
+                _close(folder, stop)
+
+    async def _until_stopped(self, unfinished: list[Path]) -> None:
+        terminated = asyncio.Event()
+        if threading.current_thread() is threading.main_thread():
+            with contextlib.suppress(NotImplementedError):  # Windows has no such signal handlers.
+                asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, terminated.set)
+
+        async def watch_for_stop() -> None:
+            while not terminated.is_set() and not any((folder / names.STOP_REQUEST).exists() for folder in unfinished):
+                await asyncio.sleep(_POLL_SECONDS)
+            raise _StopError("cancelled")
+
+        try:
+            async with asyncio.TaskGroup() as group:
+                watching = group.create_task(watch_for_stop())
+                self.watcher.started([Run(folder) for folder in unfinished])
+                while unfinished:
+                    await self._work_through(Run(unfinished[0]))
+                    _close(unfinished.pop(0), None)
+                watching.cancel()
+        except ExceptionGroup as failures:
+            first: BaseException = failures
+            while isinstance(first, ExceptionGroup):
+                first = first.exceptions[0]
+            if isinstance(first, AccessError):
+                raise _StopError("refused", self.agent.redactor.text(str(first))) from None
+            raise first from None
+
+    async def _work_through(self, run: Run) -> None:
+        assert run.manifest is not None
+        task_ids = run.manifest.tasks
+        todo = [task_id for task_id in task_ids if read_attempt(run, task_id).status in UNDER_WAY]
+        waiting, done, activity = iter(todo), len(task_ids) - len(todo), f"Running {run.id}"
+        self.progress.advance(activity, 0, len(task_ids))
+        if done:
+            self.progress.advance(activity, done, len(task_ids), f"{done:,} had ended before")
+
+        async def work(runner: TaskRunner) -> None:
+            nonlocal done
+            for task_id in waiting:
+                trace = await runner.finish(task_id)
+                done += 1
+                for notice in trace.notices:
+                    self.progress.warn(self.agent.redactor.text(f"{task_id}: {notice}"))
+                steps = f" after {wording.count(len(trace.steps), 'step')}" * bool(trace.steps)
+                outcome = one_line(trace.failure_reason, 160) if trace.failure_reason else f"answered{steps}"
+                self.progress.advance(activity, done, len(task_ids), f"{task_id}: {outcome}")
+                await asyncio.sleep(0)  # A task that fails at once never yields, and a stop must get through.
+
+        async with self._solver(run) as solver, asyncio.TaskGroup() as group:
+            for _ in range(min(self.arguments.workers, len(todo))):
+                group.create_task(work(TaskRunner(self.agent, solver, self.dataset, run)))
+
+    def _solver(self, run: Run) -> contextlib.AbstractAsyncContextManager[Solver]:
+        if self.agent.config.type == "command":
+            return contextlib.nullcontext(CommandAgent(self.agent))
+        # LangGraph is slow to import, and a command agent doesn't need it.
+        from dao.execution.builtin import builtin_agent
+
+        return builtin_agent(self.agent, self.arguments, self.jail, run.path, self.watcher)
 
 
-def _select_tasks(dataset: Dataset, request: RunRequest) -> list[str]:
-    if dataset.task_root is None:
-        raise DaoError("A run needs the tasks as well as gold. Give --dataset or --task-root.")
-    known = set(dataset.task_ids)
-    for task_id in request.tasks:
-        if task_id not in known:
-            remedy = "Give --task once for each." if "," in task_id else wording.suggest(task_id, dataset.task_ids)
-            raise DaoError(f"The dataset {dataset.name} has no task {task_id!r}. {remedy}")
-    return list(dict.fromkeys(request.tasks or dataset.task_ids))[: request.limit]
-
-
-async def _run_tasks(runner: TaskRunner, task_ids: list[str], workers: int, progress: Progress) -> None:
-    waiting, done, activity = iter(task_ids), 0, f"Running {runner.run_folder.name}"
-
-    async def work() -> None:
-        nonlocal done
-        for task_id in waiting:
-            trace = await runner.run(task_id)
-            done += 1
-            for notice in trace.notices:
-                progress.warn(f"{task_id}: {notice}")
-            steps = wording.count(len(trace.steps), "step")
-            outcome = one_line(trace.failure_reason, 160) if trace.failure_reason else f"answered after {steps}"
-            progress.advance(activity, done, len(task_ids), f"{task_id}: {outcome}")
-
-    progress.advance(activity, 0, len(task_ids))
-    try:
-        async with asyncio.TaskGroup() as group:
-            for _ in range(min(workers, len(task_ids))):
-                group.create_task(work())
-    except ExceptionGroup as failures:
-        raise failures.exceptions[0] from None
-    finally:
-        await runner.model.close()
+def _close(folder: Path, stop: _StopError | None) -> None:
+    manifest = read_record(folder / names.MANIFEST, Manifest)
+    attempt = manifest.attempts[-1]
+    manifest.status, manifest.ended, attempt.ended = "stopped" if stop else "finished", now(), now()
+    if stop:
+        attempt.stopped_by, attempt.detail = stop.cause, stop.detail
+    else:
+        for file in folder.glob(f"{names.GRAPH_STORE}*"):
+            file.unlink()
+    append_event(folder / names.EVENTS, "run_finished", status=manifest.status, stopped_by=attempt.stopped_by)
+    write_record(folder / names.MANIFEST, manifest)
+    (folder / names.STOP_REQUEST).unlink(missing_ok=True)

@@ -1,69 +1,66 @@
 """Runs one task to its end. Whatever goes wrong in it is that task's result."""
 
-import asyncio
+import shutil
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Protocol
 
-from dao.agents.briefing import prepare_briefing
-from dao.agents.react import StepLimitError, Workspace, run_react
 from dao.config.loader import LoadedAgent
 from dao.datasets.dataset import Dataset, Task
 from dao.errors import FileError
 from dao.execution.journal import TaskJournal
-from dao.models.protocol import Model, ModelError
+from dao.models.protocol import AccessError
+from dao.store import names
 from dao.store.files import digest_text
-from dao.tools.jail import Jail
-from dao.tools.sandbox import Sandbox
-from dao.tools.toolbox import Toolbox
+from dao.store.run import Run
+from dao.traces.attempt import read_attempt
 from dao.traces.stored import WRITER
-from dao.traces.trace import REACT_AGENT, Answer, Trace
+from dao.traces.trace import REACT_AGENT, Trace
+
+_AGENT_TYPES = {"react": REACT_AGENT, "planner": "langgraph_agent", "command": "command"}
+
+
+class Solver(Protocol):
+    async def solve(self, task: Task, journal: TaskJournal) -> None:
+        """Ends the task in the journal."""
 
 
 @dataclass(frozen=True)
 class TaskRunner:
     agent: LoadedAgent
-    model: Model
+    solver: Solver
     dataset: Dataset
-    jail: Jail
-    run_folder: Path
+    run: Run
 
-    async def run(self, task_id: str) -> Trace:
-        """Raises FileError only if the run folder can't be written, which no other task would survive either."""
-        trace = Trace(task_id=task_id, dialect=WRITER, agent_type=REACT_AGENT, status="running")
-        journal, config = TaskJournal(self.run_folder, trace, self.agent.redactor), self.agent.config
+    async def finish(self, task_id: str) -> Trace:
+        """Raises only for what no other task would survive either: a refused key, or a full disk."""
+        journal = TaskJournal(self.run.path, self._trace_so_far(task_id), self.agent.redactor)
         try:
             task = self.dataset.task(task_id)
         except FileError as error:
             journal.start()
             journal.fail("crash", error.portable)
-            return trace
-        trace.question, trace.question_digest = task.question, digest_text(task.question)
+            return journal.trace
+        journal.trace.question, journal.trace.question_digest = task.question, digest_text(task.question)
         journal.start()
         try:
-            answer = await self._solve(task, journal)
-        except TimeoutError:
-            journal.fail("timeout", f"Task timed out after {config.task_timeout_seconds:g} seconds.")
-        except StepLimitError:
-            journal.fail("step_limit", f"The agent did not answer within max_steps ({config.max_steps}).")
-        except ModelError as error:
-            journal.fail("model_error", f"Model request failed: {error}")
-        except FileError:
+            await self.solver.solve(task, journal)
+        except (FileError, AccessError):
             raise
         except Exception as error:
             journal.fail("crash", f"{type(error).__name__}: {error}")
-        else:
-            journal.succeed(answer)
-        return trace
+        return journal.trace
 
-    async def _solve(self, task: Task, journal: TaskJournal) -> Answer:
-        config = self.agent.config
-        sandbox = Sandbox(self.jail, task.context, config.tool_timeout_seconds)
-        try:
-            async with asyncio.timeout(config.task_timeout_seconds):
-                briefing, notices = await prepare_briefing(task, self.agent.instructions, config.max_steps, sandbox)
-                journal.trace.notices += notices
-                journal.trace.extra |= {"system_prompt": briefing.system, "first_prompt": briefing.prompt}
-                workspace = Workspace(config.name, briefing, self.model, Toolbox(sandbox), journal)
-                return await run_react(workspace, config.max_steps)
-        finally:
-            await sandbox.close()
+    def _trace_so_far(self, task_id: str) -> Trace:
+        kind, folder = self.agent.config.type, self.run.path / task_id
+        if kind == "command":
+            # A command starts over, so nothing of an earlier try may pass for its result.
+            shutil.rmtree(folder, ignore_errors=True)
+        for leftover in (*folder.glob(".draft-*"), folder / names.PREDICTION):
+            leftover.unlink(missing_ok=True)
+        trace = read_attempt(self.run, task_id).trace
+        if trace is None:
+            return Trace(task_id=task_id, dialect=WRITER, agent_type=_AGENT_TYPES[kind], status="running")
+        trace.status = "running"
+        if trace.steps:
+            trace.extra.setdefault("resumed_after_steps", []).append(len(trace.steps))
+        return trace

@@ -53,6 +53,9 @@ def to_messages(briefing: Briefing, steps: Sequence[Step], native: bool) -> list
     system = briefing.system if native else f"{briefing.system}\n\n{action_instructions(briefing.tools)}"
     messages: list[Message] = [{"role": "system", "content": system}, {"role": "user", "content": briefing.prompt}]
     for step in steps:
+        if not step.model_call:
+            continue
+        _tell(messages, step.directive)
         if native and all(call.id for call in step.calls):
             wire_calls = [_wire_call(call) for call in step.calls]
             messages.append({"role": "assistant", "content": step.raw_response, "tool_calls": wire_calls})
@@ -60,7 +63,16 @@ def to_messages(briefing: Briefing, steps: Sequence[Step], native: bool) -> list
         else:
             messages.append({"role": "assistant", "content": step.raw_response or "(no reply)"})
             messages.append({"role": "user", "content": f"Observation: {_result(step.calls[0])}"})
+    _tell(messages, briefing.directive)
     return messages
+
+
+def _tell(messages: list[Message], directive: str) -> None:
+    """Some chat templates refuse two user messages in a row."""
+    if directive and messages[-1]["role"] == "user":
+        messages[-1]["content"] += f"\n\n{directive}"
+    elif directive:
+        messages.append({"role": "user", "content": directive})
 
 
 def _wire_call(call: ToolCall) -> Message:
@@ -87,7 +99,7 @@ def to_reply(completion: Completion, earlier: Sequence[Step], native: bool) -> R
     elif message.tool_calls:
         thought, calls = text, _calls(message.tool_calls, earlier)
     else:
-        thought, calls = text, [malformed_call("The reply has no tool call. Call a tool, and finish with `answer`.")]
+        thought, calls = text, [malformed_call("The reply has no tool call. Call one of the tools.")]
     if choice.finish_reason == "length" and calls[-1].malformed:
         calls[-1].error = f"The reply was cut off at the token limit; keep it shorter. {calls[-1].error}"
     thought = "\n\n".join(filter(None, [message.reasoning_content, thought]))

@@ -1,5 +1,7 @@
-"""Any endpoint that speaks OpenAI's chat completions."""
+"""Any endpoint that speaks OpenAI's chat completions, Azure's among them."""
 
+import asyncio
+import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -8,54 +10,90 @@ from urllib.parse import parse_qsl, urlsplit
 import openai
 from pydantic import ValidationError
 
-from dao.config.agent import OPENAI_ENDPOINT, ModelConfig
+from dao.config.model import OPENAI_ENDPOINT, ModelConfig
 from dao.models.chat_messages import Completion, to_messages, to_reply
-from dao.models.protocol import Briefing, ModelError, Reply
+from dao.models.protocol import AccessError, Briefing, ModelError, Reply
+from dao.models.retries import PassingError, retry_after, with_retries
 from dao.store.files import parse_json
 from dao.store.records import first_problem
 from dao.store.redaction import Redactor
 from dao.traces.trace import Step
 
-# The SDK is the one place that retries: 408, 409, 429, 5xx and lost connections, with back-off and Retry-After.
-RETRIES = 4
+_ABOUT_ACCESS = re.compile(r"key|auth|permission|access|quota|billing", re.IGNORECASE)
+_ABOUT_QUOTA = re.compile(r"quota|billing|balance|credit", re.IGNORECASE)
 
 
 class OpenAIChat:
     def __init__(self, config: ModelConfig, redactor: Redactor) -> None:
         url = urlsplit(config.endpoint or OPENAI_ENDPOINT)
-        self._native, self._redactor = config.tool_calls == "native", redactor
+        self._config, self._native, self._redactor = config, config.tool_calls == "native", redactor
         self._place = url.netloc.rpartition("@")[2]
-        self._client = openai.AsyncOpenAI(
-            base_url=url._replace(query="").geturl(),
-            default_query=dict(parse_qsl(url.query)),
-            # Given no key, the SDK would send OPENAI_API_KEY to whatever endpoint this is.
-            api_key=config.api_key.get_secret_value() if config.api_key else "EMPTY",
-            max_retries=RETRIES,
+        options: dict[str, Any] = {
+            "default_query": dict(parse_qsl(url.query)),
+            # Given no key, the SDK would send one from the environment to whatever endpoint this is.
+            "api_key": config.api_key.get_secret_value() if config.api_key else "EMPTY",
+            "max_retries": 0,
+            "timeout": None,
+        }
+        base, is_azure = url._replace(query="").geturl(), config.provider == "azure_openai"
+        self._client = (
+            openai.AsyncAzureOpenAI(azure_endpoint=base, api_version=config.api_version, **options)
+            if is_azure
+            else openai.AsyncOpenAI(base_url=base, **options)
         )
         # OpenAI's reasoning models refuse max_tokens, and many compatible servers know nothing else.
-        limit = "max_completion_tokens" if url.hostname == urlsplit(OPENAI_ENDPOINT).hostname else "max_tokens"
-        settings = {"model": config.name, "temperature": config.temperature, limit: config.max_tokens}
-        settings["tool_choice"] = config.tool_choice if self._native else None
-        self._settings: dict[str, Any] = {key: value for key, value in settings.items() if value is not None}
+        is_recent = (
+            (config.api_version or "") >= "2024-09" if is_azure else url.hostname == urlsplit(OPENAI_ENDPOINT).hostname
+        )
+        settings = {
+            "model": config.name,
+            "temperature": config.temperature,
+            "max_completion_tokens" if is_recent else "max_tokens": config.max_tokens,
+            "tool_choice": config.tool_choice if self._native else None,
+        }
+        self._settings = {key: value for key, value in settings.items() if value is not None}
 
     async def reply(self, briefing: Briefing, steps: Sequence[Step]) -> Reply:
         request: dict[str, Any] = self._settings | {"messages": to_messages(briefing, steps, self._native)}
         if self._native:
             request["tools"] = [{"type": "function", "function": asdict(tool)} for tool in briefing.tools]
+        return await with_retries(lambda: self._ask(request, steps), self._config.max_retries, briefing.setbacks)
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    async def _ask(self, request: dict[str, Any], steps: Sequence[Step]) -> Reply:
+        limit = self._config.request_timeout_seconds
         try:
-            body = (await self._client.chat.completions.with_raw_response.create(**request)).http_response.text
+            # The SDK's own timeout is for each read, which a server that drips bytes never reaches.
+            async with asyncio.timeout(limit):
+                # As extra_body, the request is sent as it is. Otherwise the SDK walks all of it for each call.
+                create = self._client.chat.completions.with_raw_response.create
+                body = (await create(model=request["model"], messages=[], extra_body=request)).http_response.text
+        except TimeoutError:
+            raise PassingError(f"no reply from {self._place} within {limit:g} s") from None
         except openai.APIStatusError as error:
-            raise ModelError(f"HTTP {error.status_code}: {self._quote(error.response.text)}") from None
+            raise self._refusal(error) from None
         except openai.APIError as error:
-            raise ModelError(f"no reply from {self._place}: {error.message} {error.__cause__ or ''}".strip()) from None
+            cause = self._quote(str(error.__cause__ or error.message))
+            raise PassingError(f"the connection to {self._place} failed: {cause}") from None
         try:
             return to_reply(Completion.model_validate(parse_json(body)), steps, self._native)
         except ValueError as error:
             problem = first_problem(error) if isinstance(error, ValidationError) else "not JSON"
-            raise ModelError(f"the reply is no chat completion ({problem}): {self._quote(body)}") from None
+            raise PassingError(f"the reply is no chat completion ({problem}): {self._quote(body)}") from None
 
-    async def close(self) -> None:
-        await self._client.close()
+    def _refusal(self, error: openai.APIStatusError) -> ModelError:
+        status, body = error.status_code, error.response.text
+        message = f"HTTP {status}: {self._quote(body)}"
+        # A 403 may also be about this task's content, which must not stop the other tasks.
+        if status in (401, 402) or (status == 403 and _ABOUT_ACCESS.search(body)):
+            return AccessError(message)
+        if status in (408, 409, 429) or status >= 500:
+            # Some providers call their per-minute limit a quota, so only one that outlasts the retries is exhausted.
+            lasting = AccessError if status == 429 and _ABOUT_QUOTA.search(body) else ModelError
+            return PassingError(message, retry_after(error.response.headers), lasting)
+        return ModelError(message)
 
     def _quote(self, body: str) -> str:
         # Redact before cutting: half an echoed key would no longer be recognised.

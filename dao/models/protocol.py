@@ -1,7 +1,7 @@
 """What an agent needs of a model. The steps so far are the conversation, so nothing else has to be kept."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from dao.traces.trace import Step, ToolCall
@@ -20,7 +20,11 @@ class Briefing:
     task_id: str
     system: str
     prompt: str
-    tools: Sequence[ToolSpec]
+    tools: Sequence[ToolSpec] = ()
+    directive: str = ""
+    """What the agent tells the model just before this reply."""
+    setbacks: list[str] = field(default_factory=list)
+    """The client notes each failed try here."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,10 @@ class Reply:
 
 class ModelError(Exception):
     """The model gave no reply."""
+
+
+class AccessError(ModelError):
+    """The key was refused or the quota is used up, so every other task would fail too."""
 
 
 class Model(Protocol):

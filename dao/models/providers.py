@@ -6,6 +6,7 @@ from dao.models.scripted import ScriptedModel
 
 
 def open_model(agent: LoadedAgent) -> Model:
+    assert agent.config.model is not None
     if script := agent.config.model.script:
         return ScriptedModel(agent.folder / script)
     # The SDK is slow to import, and a scripted run doesn't need it.

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from dao.config.agent import Closed
+from dao.config.closed import Closed
 from dao.config.yaml_file import read_yaml, validate
 from dao.models.protocol import Briefing, ModelError, Reply
 from dao.models.text_actions import parse_action
@@ -42,9 +42,10 @@ class ScriptedModel:
 
     async def reply(self, briefing: Briefing, steps: Sequence[Step]) -> Reply:
         replies = self._script.tasks.get(briefing.task_id, [])
-        if len(steps) >= len(replies):
-            raise ModelError(f"the script has no reply {len(steps) + 1} for {briefing.task_id}")
-        reply = replies[len(steps)]
+        given = sum(bool(step.model_call) for step in steps)
+        if given >= len(replies):
+            raise ModelError(f"the script has no reply {given + 1} for {briefing.task_id}")
+        reply = replies[given]
         await asyncio.sleep(reply.delay_seconds)
         if reply.error is not None:
             raise ModelError(reply.error)

@@ -82,6 +82,8 @@ class Blocks:
 def _readable(value: Any) -> str:
     if isinstance(value, str):
         return value
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return "\n".join(f"{number}. {item}" for number, item in enumerate(value, 1))
     compact = to_json(value)
     # Indentation multiplies the size of deeply nested values.
     return to_json(value, indent=2) if len(compact) < 100_000 else compact

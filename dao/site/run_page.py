@@ -92,16 +92,20 @@ def _charts(summary: Summary, tools: Sequence[ToolUse]) -> dict[str, Any]:
         )
         for tool in tools
     ]
+    phases = [
+        Bar(phase.capitalize(), s, wording.seconds(s)) for phase, s in summary.overall.average_phase_seconds.items()
+    ]
     return {
         "losses": bar_chart(losses, "Average score lost"),
         "difficulty": bar_chart(levels, "Average score, with 95% interval", is_score=True),
         "buckets": bar_chart(buckets, "Tasks"),
+        "phases": bar_chart(phases, "Seconds"),
         "tools": bar_chart(calls, "Calls"),
     }
 
 
 def _configuration(agent_config: dict[str, Any]) -> str:
     def stated(value: Any) -> Any:
-        return {k: stated(v) for k, v in value.items() if v is not None} if isinstance(value, dict) else value
+        return {k: stated(v) for k, v in value.items() if v not in (None, [])} if isinstance(value, dict) else value
 
     return yaml.safe_dump(stated(agent_config), sort_keys=False, allow_unicode=True)

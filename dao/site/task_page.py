@@ -65,6 +65,7 @@ def _panel(step: Step, blocks: Blocks) -> StepPanel:
         blocks.of("Result", step.detail),
         [
             *blocks.of("Raw reply", step.raw_response if step.raw_response != step.thought else None),
+            *blocks.of("What the agent told the model", step.directive),
             *blocks.of("Other fields", step.extra),
         ],
     )

@@ -28,6 +28,13 @@ def append_event(path: Path, event: str, task_id: str | None = None, **details: 
         raise FileError(path, f"can't be written ({error.strerror})") from error
 
 
+def drop_torn_end(path: Path) -> None:
+    """Half a line, left by a crash, would garble the next event too."""
+    with path.open("a+b") as log:
+        log.seek(0)
+        log.truncate(log.read().rfind(b"\n") + 1)
+
+
 def read_events(path: Path) -> tuple[list[Event], list[int]]:
     """The whole events, and the numbers of the lines that are torn."""
     events, torn = [], []

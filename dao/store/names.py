@@ -7,14 +7,27 @@ from pathlib import Path
 
 from dao.store.files import to_utf8
 
+DEFAULT_RUNS = Path("artifacts/runs")
+
 MANIFEST = "run_manifest.json"
 CONFIG = "run_config.json"
 EVENTS = "run_events.jsonl"
 OWNER_LOCK = ".run.lock"
+STOP_REQUEST = ".stop"
+CHECKPOINT_LOCK = ".checkpoint.lock"
+GRAPH_STORE = ".graph.sqlite"
+LOG = "run.log"
+QUESTIONS = ".questions"
 KIT_SUMMARY = "summary.json"
 
 TRACE = "trace.json"
 PREDICTION = "prediction.csv"
+CHECKPOINT = "checkpoint.json"
+INTERVENTION = "intervention.json"
+PLAN_DELTA = "intervention_delta.json"
+STDOUT = "stdout.txt"
+STDERR = "stderr.txt"
+UNREAD_TRACE = "unread_trace.txt"
 
 EVALUATION = "evaluation.json"
 EVALUATION_LOCK = ".evaluation.lock"

@@ -11,6 +11,9 @@ from dao.store.files import read_json, to_json, write_atomically
 
 RunStatus = Literal["running", "interrupted", "stopped", "finished"]
 TaskStatus = Literal["pending", "running", "waiting", "succeeded", "failed", "cancelled", "unreadable"]
+SandboxMode = Literal["auto", "required", "off"]
+TimeoutAction = Literal["continue", "cancel"]
+StopCause = Literal["ctrl_c", "cancelled", "refused", "error"]
 AnyCase = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 UNDER_WAY = ("pending", "running", "waiting")
 
@@ -29,6 +32,23 @@ class DatasetLocation(BaseModel):
     gold_root: str | None
 
 
+class RunAttempt(BaseModel):
+    """One process's time as the owner. One that was killed has no end."""
+
+    started: AwareDatetime
+    ended: AwareDatetime | None = None
+    dao_version: str
+    workers: int
+    stopped_by: StopCause | None = None
+    detail: str | None = None
+
+
+class Repeat(BaseModel):
+    group: str
+    number: int
+    of: int
+
+
 class Manifest(Record):
     run_id: str
     status: RunStatus
@@ -43,6 +63,20 @@ class Manifest(Record):
     """Relative to the run folder. The paths in the configuration start there."""
     snapshot_digest: str
     sandbox: Literal["bubblewrap", "none"]
+    attempts: list[RunAttempt] = Field(min_length=1)
+    repeat: Repeat | None = None
+    from_snapshot: str | None = None
+
+
+class RunArguments(BaseModel):
+    tasks: list[str] = Field(default_factory=list)
+    limit: int | None = None
+    workers: int = Field(default=4, ge=1)
+    sandbox: SandboxMode = "auto"
+    evaluate: bool = True
+    guided: bool = False
+    checkpoint_timeout: float = Field(default=60, ge=0, allow_inf_nan=False)
+    on_timeout: TimeoutAction = "continue"
 
 
 class PromptVersion(BaseModel):
@@ -60,9 +94,10 @@ class GitState(BaseModel):
 class SnapshotMetadata(BaseModel):
     agent_config: dict[str, Any]
     prompt_version: PromptVersion | None = None
+    redacted_fields: list[str] = Field(default_factory=list)
     secret_sources: dict[str, str] = Field(default_factory=dict)
     dao_version: str
-    arguments: dict[str, Any]
+    arguments: RunArguments
     git: GitState | None = None
 
 

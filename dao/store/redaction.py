@@ -63,6 +63,10 @@ class Redactor:
             text = text.replace(secret, REDACTED)
         return text
 
+    def bytes(self, content: bytes) -> bytes:
+        """Whatever the encoding of the rest, it stays as it is."""
+        return self.text(content.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+
     def json(self, value: Any) -> Any:
         """A cleaned copy of a JSON value."""
         if isinstance(value, str):

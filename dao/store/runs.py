@@ -99,21 +99,29 @@ def _recency(run: Run) -> float:
     return max((task.stat().st_mtime for task in subfolders(run.path) if is_task_folder(task)), default=0.0)
 
 
-def create_run_folder(runs_dir: Path, run_id: str | None) -> Path:
-    """Claim a new folder. mkdir is atomic, so runs that start in the same second get different ids."""
+def create_run_folders(runs_dir: Path, run_id: str | None, repeats: int = 1) -> tuple[str, list[Path]]:
+    """Claim a new id, and a folder for each repeat. mkdir is atomic, so runs of the same second get different ids."""
     if run_id is not None and (run_id == "latest" or not names.is_folder_name(run_id)):
         raise DaoError(f"{run_id!r} can't be a run id: use a plain folder name other than `latest`.")
-    first = run_id or now().strftime(RUN_ID_TIME)
+    first, made = run_id or now().strftime(RUN_ID_TIME), []
+    suffixes = [""] if repeats == 1 else [f"-r{number}" for number in range(1, repeats + 1)]
     try:
         runs_dir.mkdir(parents=True, exist_ok=True)
         for attempt in itertools.count(1):
-            folder = runs_dir / (first if attempt == 1 else f"{first}-{attempt}")
+            group = first if attempt == 1 else f"{first}-{attempt}"
             try:
-                folder.mkdir()
+                for suffix in suffixes:
+                    (runs_dir / f"{group}{suffix}").mkdir()
+                    made.append((runs_dir / f"{group}{suffix}").resolve())
                 break
-            except FileExistsError:
+            except FileExistsError as clash:
+                while made:
+                    made.pop().rmdir()
                 if run_id:
-                    raise FileError(folder, "already exists, and runs are never overwritten; change --run-id") from None
+                    remedy = "change --run-id, or go on with dao resume"
+                    raise FileError(
+                        Path(clash.filename), f"already exists, and runs are never overwritten; {remedy}"
+                    ) from None
     except OSError as error:
         raise FileError(runs_dir, f"can't hold a new run ({error.strerror}); change --runs") from error
-    return folder
+    return group, made

@@ -9,12 +9,10 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from dao.errors import DaoError
 from dao.progress import Progress
-
-SandboxMode = Literal["auto", "required", "off"]
+from dao.store.records import SandboxMode
 
 _CHILD = Path(__file__).resolve().parent / "child"
 _PYTHON = Path(getattr(sys, "_base_executable", sys.executable)).resolve()

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from dao.store.files import MAX_FILE_BYTES, parse_json
+from dao.tools.child.documents import Documents
 from dao.tools.jail import Jail, child_environment
 
 _LOST = "Variables and temporary tables are lost."
@@ -25,10 +26,12 @@ class ToolError(Exception):
 class Sandbox:
     def __init__(self, jail: Jail, context: Path, call_timeout: float) -> None:
         self._jail, self._context, self._call_timeout = jail, context.resolve(), call_timeout
-        self._scratch = tempfile.TemporaryDirectory(prefix="dao-", ignore_cleanup_errors=True)
+        self._scratch: tempfile.TemporaryDirectory[str] | None = None
         self._child: asyncio.subprocess.Process | None = None
 
     async def call(self, operation: str, **arguments: Any) -> Any:
+        if operation == "list_context":  # It opens no file and runs no code, so it needs no child.
+            return Documents(self._context).list_files()
         try:
             async with asyncio.timeout(self._call_timeout):
                 response = await self._exchange(json.dumps([operation, arguments]).encode() + b"\n")
@@ -48,10 +51,12 @@ class Sandbox:
         try:
             await self._kill()
         finally:
-            self._scratch.cleanup()
+            if self._scratch:
+                self._scratch.cleanup()
 
     async def _exchange(self, request: bytes) -> dict[str, Any]:
         if self._child is None:
+            self._scratch = self._scratch or tempfile.TemporaryDirectory(prefix="dao-", ignore_cleanup_errors=True)
             self._child = await asyncio.create_subprocess_exec(
                 *self._jail.command(self._context, Path(self._scratch.name)),
                 env=child_environment(),
@@ -74,11 +79,16 @@ class Sandbox:
         child, self._child = self._child, None
         if child is None:
             return
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            if sys.platform == "win32":
-                child.kill()
-            else:
-                os.killpg(child.pid, signal.SIGKILL)
+        kill_group(child)
         # Waiting ends only once the pipes are closed, and a stray grandchild may hold them.
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(child.communicate(), 2)
+
+
+def kill_group(leader: asyncio.subprocess.Process) -> None:
+    """End a process that was started in a session of its own, with everything that it started."""
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        if sys.platform == "win32":
+            leader.kill()
+        else:
+            os.killpg(leader.pid, signal.SIGKILL)

@@ -1,6 +1,8 @@
 """The six data tools, as the model sees and calls them."""
 
 import time
+from collections.abc import Sequence
+from functools import cache
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -29,6 +31,8 @@ class Tool(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
     name: ClassVar[str]
+    concludes: ClassVar[bool] = False
+    """A good call ends the task, or the phase that it is in."""
 
 
 class ListContext(Tool):
@@ -68,9 +72,10 @@ class ExecutePython(Tool):
 
 
 class SubmitAnswer(Tool):
-    """Submit the final table and end the task. Give `sql`, whose result is the table, or `columns` and `rows`."""
+    """Submit the table that answers the question. Give `sql`, whose result is the table, or `columns` and `rows`."""
 
     name = "answer"
+    concludes = True
     sql: str | None = None
     columns: list[str] | None = None
     rows: list[list[str | int | float | bool | None]] | None = None
@@ -87,17 +92,15 @@ class SubmitAnswer(Tool):
         return self
 
 
-TOOLS = {tool.name: tool for tool in (ListContext, DescribeData, ReadDoc, ExecuteSql, ExecutePython, SubmitAnswer)}
+DATA_TOOLS: tuple[type[Tool], ...] = (ListContext, DescribeData, ReadDoc, ExecuteSql, ExecutePython)
 
 
-def tool_specs() -> list[ToolSpec]:
-    specs = []
-    for name, tool in TOOLS.items():
-        schema = tool.model_json_schema()
-        properties = {key: _plain(value) for key, value in schema["properties"].items()}
-        parameters = {"type": "object", "properties": properties, "required": schema.get("required", [])}
-        specs.append(ToolSpec(name, " ".join(schema["description"].split()), parameters))
-    return specs
+@cache
+def tool_spec(tool: type[Tool]) -> ToolSpec:
+    schema = tool.model_json_schema()
+    properties = {key: _plain(value) for key, value in schema["properties"].items()}
+    parameters = {"type": "object", "properties": properties, "required": schema.get("required", [])}
+    return ToolSpec(tool.name, " ".join(schema["description"].split()), parameters)
 
 
 def _plain(schema: dict[str, Any]) -> dict[str, Any]:
@@ -109,19 +112,22 @@ def _plain(schema: dict[str, Any]) -> dict[str, Any]:
 class Toolbox:
     def __init__(self, sandbox: Sandbox) -> None:
         self.sandbox = sandbox
-        self.answer: Answer | None = None
 
-    async def run(self, call: ToolCall) -> None:
+    async def run(self, call: ToolCall, offered: Sequence[type[Tool]]) -> Answer | None:
         """Fill in the call's result. Whatever goes wrong becomes an error that the model can act on."""
         try:
-            tool = _understand(call)
+            tool = _understand(call, {tool.name: tool for tool in offered})
         except ValueError as error:
             call.ok, call.malformed, call.error = False, True, cut(str(error), 1000)
-            return
-        started = time.monotonic()
+            return None
+        started, answer = time.monotonic(), None
+        output: Any
         try:
             if isinstance(tool, SubmitAnswer):
-                output = await self._submit(tool)
+                answer = await self._table(tool)
+                output = {"status": "submitted", "column_count": len(answer.columns), "row_count": len(answer.rows)}
+            elif tool.concludes:
+                output = {"status": "recorded"}
             else:
                 output = await self.sandbox.call(tool.name, **tool.model_dump())
             call.ok = True
@@ -132,8 +138,9 @@ class Toolbox:
         # The child cuts its own output, but model-written code can change the child.
         text = to_json(output)
         call.output = output if len(text) <= 3 * OUTPUT_CHARACTERS else cut(text, OUTPUT_CHARACTERS)
+        return answer
 
-    async def _submit(self, tool: SubmitAnswer) -> dict[str, Any]:
+    async def _table(self, tool: SubmitAnswer) -> Answer:
         table = (
             await self.sandbox.call("whole_result", sql=tool.sql, most_rows=MAX_ROWS + 1) if tool.sql else dict(tool)
         )
@@ -144,14 +151,13 @@ class Toolbox:
             raise ToolError(f"The answer {error}.") from None
         except ValidationError:
             raise ToolError("The query gave no table.") from None
-        self.answer = answer
-        return {"status": "submitted", "column_count": len(answer.columns), "row_count": len(answer.rows)}
+        return answer
 
 
-def _understand(call: ToolCall) -> Tool:
-    tool = TOOLS.get(call.name or "")
+def _understand(call: ToolCall, offered: dict[str, type[Tool]]) -> Tool:
+    tool = offered.get(call.name or "")
     if tool is None:
-        raise ValueError(f"There is no tool {call.name!r}. {suggest(call.name or '', list(TOOLS))}")
+        raise ValueError(f"There is no tool {call.name!r} here. {suggest(call.name or '', list(offered))}")
     takes = f"{tool.name} takes {', '.join(tool.model_fields) or 'no arguments'}."
     if not isinstance(call.arguments, dict):
         raise ValueError(f"The arguments must be a JSON object. {takes}")

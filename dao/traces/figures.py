@@ -59,7 +59,7 @@ def trace_figures(trace: Trace | None) -> TraceFigures:
     figures.recoveries = sum(before.ok is False and after.ok is True for before, after in pairwise(calls))
     requests = [(call.name, json.dumps(call.arguments, sort_keys=True)) for call in calls if call.name]
     figures.repeated_calls = len(requests) - len(set(requests))
-    if plans := sum(step.phase == "plan" for step in trace.steps):
+    if plans := sum(step.phase == "plan" and not step.failed for step in trace.steps):
         figures.replans = plans - 1
 
     if all(step.model_call is not None for step in trace.steps):
@@ -72,7 +72,8 @@ def trace_figures(trace: Trace | None) -> TraceFigures:
 
     times: dict[str, list[float | None]] = defaultdict(list)
     for step in trace.steps:
-        times[step.phase].append(step.seconds)
+        if step.calls or step.model_call is not False:  # Otherwise it only notes a decision, and takes no time.
+            times[step.phase].append(step.seconds)
     for phase, seconds in times.items():
         setattr(figures, f"{phase}_seconds", known_sum(seconds))
     return figures

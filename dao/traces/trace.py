@@ -32,6 +32,8 @@ class ToolCall(BaseModel):
 class StepFacts(BaseModel):
     phase: Phase
     agent: str | None = None
+    directive: str = ""
+    """What the agent told the model just before this step."""
     thought: str = ""
     raw_response: str = ""
     model_call: bool | None = None
@@ -78,6 +80,8 @@ class TraceFacts(BaseModel):
     failure_kind: FailureKind | None = None
     confidence: float | None = None
     interventions: int | None = None
+    steps_understood: bool = True
+    """False if the steps were lost or are in no known form; figures about them are then unknown, not 0."""
     notices: list[str] = Field(default_factory=list)
     extra: dict[str, Any] = Field(default_factory=dict)
 
@@ -85,8 +89,6 @@ class TraceFacts(BaseModel):
 class Trace(TraceFacts):
     dialect: str
     steps: list[Step] = Field(default_factory=list)
-    steps_understood: bool = True
-    """False if the steps were lost or are in no known form; figures about them are then unknown, not 0."""
     seconds: float | None = None
 
     @property

@@ -1,4 +1,4 @@
-"""`dao demo`: runs the two scripted agents on the examples, scores them and builds the site."""
+"""`dao demo`: runs the scripted agents on the examples, scores them and builds the site."""
 
 import shutil
 from pathlib import Path
@@ -9,15 +9,15 @@ from dao.analysis.runs import RunOverview
 from dao.bundled import bundled
 from dao.datasets.dataset import DatasetChoice
 from dao.errors import FileError
-from dao.execution.runner import RunRequest
+from dao.execution.start import RunRequest
 from dao.progress import SILENT, Progress
 from dao.site.build import BuiltSite, SiteOptions, build_site
 from dao.store.records import Record, write_record
 from dao.store.runs import find_runs
-from dao.tools.jail import SandboxMode, choose_jail
+from dao.tools.jail import choose_jail
 from dao.workflows.run_and_score import run_and_score
 
-_AGENTS = ("hasty", "careful")
+_AGENTS = ("hasty", "careful", "planner")
 _MARKER = ".dao-demo.json"
 
 
@@ -46,13 +46,11 @@ def run_demo(out: Path, progress: Progress = SILENT) -> Demo:
     )
 
     # Settled once, so that a missing sandbox is announced once.
-    sandbox: SandboxMode = "required" if choose_jail("auto", [], progress).bubblewrap else "off"
+    sandbox = "required" if choose_jail("auto", [], progress).bubblewrap else "off"
     dataset = DatasetChoice(examples / "nycflights")
-    runs = [
-        run_and_score(
-            RunRequest(examples / "agents" / f"{name}.yaml", dataset, runs_dir, run_id=name, sandbox=sandbox),
-            progress=progress,
-        )
+    requests = [
+        RunRequest(examples / "agents" / f"{name}.yaml", dataset, runs_dir, name, arguments={"sandbox": sandbox})
         for name in _AGENTS
     ]
+    runs = [run for request in requests for run in run_and_score(request, progress)]
     return Demo(runs_dir=runs_dir, runs=runs, site=build_site(find_runs(runs_dir), SiteOptions(out / "site"), progress))

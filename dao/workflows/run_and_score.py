@@ -1,13 +1,23 @@
-"""`dao run`: the run, and then its evaluation if there is gold."""
+"""`dao run` and `dao resume`: the runs, and then the evaluation of each that finished and has gold."""
 
 from dao.analysis.runs import RunOverview, open_for_reading
-from dao.evaluation.evaluate import EvaluationOptions, evaluate_run
-from dao.execution.runner import RunRequest, start_run
+from dao.config.snapshot import frozen_config
+from dao.evaluation.evaluate import EvaluationOptions, evaluate_if_needed
+from dao.execution.resume import ResumeRequest, resume_run
+from dao.execution.start import RunRequest, dataset_of, start_runs
+from dao.execution.watcher import Watcher
 from dao.progress import SILENT, Progress
 
 
-def run_and_score(request: RunRequest, evaluate: bool = True, progress: Progress = SILENT) -> RunOverview:
-    run = start_run(request, progress)
-    if evaluate and request.dataset.open().gold_root:
-        evaluate_run(run, EvaluationOptions(request.dataset), progress)
-    return open_for_reading(run).overview
+def run_and_score(
+    request: RunRequest | ResumeRequest, progress: Progress = SILENT, watcher: Watcher | None = None
+) -> list[RunOverview]:
+    if isinstance(request, RunRequest):
+        runs = start_runs(request, progress, watcher)
+    else:
+        runs = [resume_run(request, progress, watcher)]
+    for run in runs:
+        wanted = run.status == "finished" and frozen_config(run).metadata.arguments.evaluate
+        if wanted and dataset_of(run, request.dataset).gold_root:
+            evaluate_if_needed(run, EvaluationOptions(request.dataset), progress)
+    return [open_for_reading(run).overview for run in runs]

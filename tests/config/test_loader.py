@@ -5,6 +5,7 @@ from dao.config.loader import load_agent
 from dao.config.snapshot import take_snapshot
 from dao.config.yaml_file import read_yaml
 from dao.errors import FileError
+from dao.store.records import RunArguments
 from tests.project import write
 
 MODEL = "model: {name: m, endpoint: 'http://127.0.0.1:1/v1'}\n"
@@ -64,7 +65,7 @@ def test_the_snapshot_keeps_everything_but_secrets_and_validates_alone(tmp_path)
     write(tmp_path / "prompt.md", "---\nversion: 2026-01-02\n---\nBe brief.\n")
     text = "instructions: {file: prompt.md}\nmodel:\n  name: m\n  max_tokens: 99\n  endpoint: ${URL}\n  api_key: ${KEY:-fallback-key}\n"
     agent = load(tmp_path, text, URL="https://ann:pw@host.test/v1?token=t0&api-version=7")
-    metadata = take_snapshot(agent, {}).metadata
+    metadata = take_snapshot(agent, RunArguments()).metadata
 
     model = metadata.agent_config["model"]
     assert (model["api_key"], model["endpoint"], model["max_tokens"]) == (
@@ -88,7 +89,7 @@ def test_a_template_that_spells_out_a_secret_is_not_kept(tmp_path):
         HOST="h.test",
         REST="x",
     )
-    assert take_snapshot(agent, {}).metadata.secret_sources == {"model.api_key": "${MODEL_API_KEY}"}
+    assert take_snapshot(agent, RunArguments()).metadata.secret_sources == {"model.api_key": "${MODEL_API_KEY}"}
 
 
 def test_a_secret_in_any_field_is_removed_and_its_source_kept(tmp_path):

@@ -2,10 +2,13 @@
 
 import json
 import socket
+import time
+from email.utils import formatdate
 
 import pytest
 
 from dao.evaluation.stored import load_evaluation
+from dao.models.retries import retry_after
 from dao.store.run import Run
 from tests.fake_endpoint import ANSWER, completion
 from tests.project import files_under
@@ -108,15 +111,16 @@ def test_rate_limits_and_server_faults_are_retried(solve, endpoint):
 @pytest.mark.parametrize(
     ("reply", "requests", "reason"),
     [
-        ((500, "oops"), 5, "HTTP 500: oops"),
-        ((401, "no"), 1, "HTTP 401"),
-        ((200, "<html>"), 1, "not JSON"),
-        ((200, '{"choices": []}'), 1, "choices"),
+        ((500, "oops"), 2, "HTTP 500: oops"),
+        ((404, "no"), 1, "HTTP 404"),
+        ((403, "flagged content"), 1, "HTTP 403"),
+        ((200, "<html>"), 2, "not JSON"),
+        ((200, '{"choices": []}'), 2, "choices"),
     ],
 )
 def test_when_the_model_fails_at_step_3_two_steps_are_kept(solve, endpoint, reply, requests, reason):
     look = completion(("list_context", "{}"))
-    trace = solve(look, look, reply)
+    trace = solve(look, look, reply, max_retries=1)
     assert (len(trace["steps"]), trace["failure_kind"], len(endpoint.requests) - 2) == (2, "model_error", requests)
     assert reason in trace["failure_reason"]
     assert trace["steps"][0]["observation"]["call_id"] != trace["steps"][1]["observation"]["call_id"]
@@ -186,7 +190,7 @@ def test_the_environment_cannot_switch_on_uploads(project, endpoint):
 @pytest.mark.parametrize("login", ["", "ann:short@"])
 def test_an_echoed_authorization_header_is_removed_in_any_spelling(solve, endpoint, login):
     def echo(_):
-        return 401, json.dumps({"got": endpoint.requests[-1]["authorization"]}).replace("/", r"\/")
+        return 400, json.dumps({"got": endpoint.requests[-1]["authorization"]}).replace("/", r"\/")
 
     trace = solve(echo, api_key="dummy/key+123", endpoint=endpoint.url.replace("://", f"://{login}"))
     assert trace["failure_reason"].endswith(f'"{"Basic" if login else "Bearer"} ***"}}')
@@ -205,3 +209,22 @@ def test_a_total_cost_with_a_part_unknown_is_unknown(project, endpoint):
     project.run(workers=1)
     stored = project.evaluate()
     assert ([task.cost for task in stored.tasks.values()], stored.summary.overall.total_cost) == ([1, None], None)
+
+
+def test_azure(solve, endpoint):
+    base = endpoint.url.removesuffix("/v1")
+    assert solve(
+        ANSWER, provider="azure_openai", endpoint=base, api_version="2024-10-21", api_key="dummy-key", max_tokens=9
+    )["succeeded"]
+    (request,) = endpoint.requests
+    assert request["path"] == "/openai/deployments/asked-model/chat/completions?api-version=2024-10-21"
+    assert (request["api-key"], request["max_completion_tokens"]) == ("dummy-key", 9)
+
+
+def test_retry_after_in_each_spelling():
+    in_a_minute = formatdate(time.time() + 60, usegmt=True)
+    assert retry_after({"retry-after": in_a_minute}) == pytest.approx(60, abs=20)
+    assert [
+        retry_after(h)
+        for h in ({"retry-after": "7"}, {"retry-after-ms": "250", "retry-after": "1"}, {"retry-after": "soon"}, {})
+    ] == [7, 0.25, None, None]

@@ -5,7 +5,7 @@ import pytest
 
 from dao.errors import DaoError
 from dao.store.run import Run
-from dao.store.runs import create_run_folder, find_runs, open_run, select_runs
+from dao.store.runs import create_run_folders, find_runs, open_run, select_runs
 from dao.traces.attempt import read_attempt
 from tests.project import write
 
@@ -43,11 +43,11 @@ def test_a_run_is_named_by_id_path_or_latest(project):
 
 def test_new_runs_never_collide_or_overwrite(tmp_path):
     with ThreadPoolExecutor(8) as pool:
-        assert len(set(pool.map(lambda _: create_run_folder(tmp_path, None), range(8)))) == 8
-    create_run_folder(tmp_path, "mine")
+        assert len(set(pool.map(lambda _: create_run_folders(tmp_path, None)[0], range(8)))) == 8
+    create_run_folders(tmp_path, "mine")
     for run_id, cause in (("mine", "already exists"), ("../out", "can't be a run id"), ("latest", "can't be a run id")):
         with pytest.raises(DaoError, match=cause):
-            create_run_folder(tmp_path, run_id)
+            create_run_folders(tmp_path, run_id)
 
 
 def test_the_kits_summary_adds_tasks_and_its_paths_are_not_followed(project):

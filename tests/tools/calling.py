@@ -2,7 +2,7 @@ import asyncio
 
 from dao.tools.jail import Jail
 from dao.tools.sandbox import Sandbox
-from dao.tools.toolbox import Toolbox
+from dao.tools.toolbox import DATA_TOOLS, SubmitAnswer, Toolbox
 from dao.traces.trace import ToolCall
 
 
@@ -25,7 +25,7 @@ def run_calls(context, *calls, jail=None, timeout=60):
         sandbox = Sandbox(jail or Jail(None), context, timeout)
         try:
             for call in calls:
-                await Toolbox(sandbox).run(call)
+                await Toolbox(sandbox).run(call, (*DATA_TOOLS, SubmitAnswer))
         finally:
             await sandbox.close()
 

@@ -25,7 +25,6 @@ def main(context_folder: str, scratch_folder: str) -> None:
 
     documents, database = Documents(context), Database(context, scratch)
     operations: dict[str, Callable[..., Any]] = {
-        "list_context": documents.list_files,
         "read_doc": documents.read,
         "describe_data": database.describe,
         "execute_sql": database.preview,

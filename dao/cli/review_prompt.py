@@ -1,0 +1,84 @@
+"""Shows a waiting plan, and takes the answer from the terminal. It answers just as another shell would."""
+
+import os
+import sys
+import threading
+from collections.abc import Sequence
+
+from dao.cli import options, printing, terminal
+from dao.errors import DaoError
+from dao.execution.checkpoints import answer_checkpoint
+from dao.execution.watcher import Watcher
+from dao.store.checkpoints import Checkpoint, Intervention
+from dao.store.run import Run
+
+_CHOICES = "Type a to approve, c to cancel the task, or r and your instruction to revise; then Enter."
+
+
+class ReviewPrompt(Watcher):
+    def __init__(self) -> None:
+        self.runs: Sequence[Run] = ()
+        self._waiting: tuple[Run, str] | None = None
+        self._reader: threading.Thread | None = None
+
+    def started(self, runs: Sequence[Run]) -> None:
+        self.runs = runs
+
+    def checkpoint_opened(self, run: Run, checkpoint: Checkpoint) -> None:
+        terminal.hide_progress_bar()
+        printing.print_plan(checkpoint, error=True)
+        command = options.command_line(
+            options.as_typed(run.path.parent), "checkpoint", "approve", run.id, checkpoint.task_id
+        )
+        limit = checkpoint.timeout_seconds
+        default = f"With no answer in {limit:g} s, the task will {checkpoint.default_action_on_timeout}. " * bool(limit)
+        terminal.say(f"{default}From any shell: {command}", "dim", error=True)
+        self._waiting = run, checkpoint.task_id
+        if _has_keyboard():
+            terminal.say(_CHOICES, "bold", error=True)
+            if self._reader is None:
+                self._reader = threading.Thread(target=self._read_answers, daemon=True)
+                self._reader.start()
+
+    def checkpoint_resolved(self, checkpoint: Checkpoint, decision: Intervention) -> None:
+        self._waiting = None
+        terminal.say(f"{checkpoint.task_id}: the plan was {decision}.", error=True)
+
+    def _read_answers(self) -> None:
+        # Not sys.stdin: a thread that waits inside its lock would crash the interpreter at exit.
+        while line := os.read(0, 65536):
+            word, _, instruction = line.decode(errors="replace").strip().partition(" ")
+            choices = {
+                "approve": Intervention(action="approve", by="human"),
+                "cancel": Intervention(action="cancel", by="human"),
+                "revise": Intervention(action="revise", by="human", instruction=instruction.strip()),
+            }
+            meant = [
+                answer
+                for action, answer in choices.items()
+                if word and action.startswith(word.lower()) and bool(instruction) == (action == "revise")
+            ]
+            if (waiting := self._waiting) is None:
+                terminal.say("No plan is waiting.", error=True)
+            elif not meant:
+                terminal.say(_CHOICES, "bold", error=True)
+            else:
+                self._answer(*waiting, meant[0])
+
+    @staticmethod
+    def _answer(run: Run, task_id: str, answer: Intervention) -> None:
+        try:
+            if not (result := answer_checkpoint(run, task_id, answer)).won:
+                terminal.say(f"Too late: the plan was {result.decision}.", error=True)
+        except DaoError as error:
+            terminal.complain(str(error))
+
+
+def _has_keyboard() -> bool:
+    """A job in the background would be suspended for reading the terminal."""
+    if not os.isatty(0):
+        return False
+    try:
+        return sys.platform == "win32" or os.tcgetpgrp(0) == os.getpgrp()
+    except OSError:  # It is a terminal, but not the one that controls us.
+        return True

@@ -1,0 +1,174 @@
+"""Commands that run agents: run, resume and cancel."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from dao.cli import options
+from dao.cli.options import DEFAULT_RUNS, command_line
+from dao.errors import DaoError
+from dao.wording import count
+
+if TYPE_CHECKING:
+    from dao.execution.resume import ResumeRequest
+    from dao.execution.start import RunRequest
+
+Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Tasks to run at a time. Default: 4.")]
+Detach = Annotated[bool, typer.Option("--detach", help="Go on in the background, also after the terminal closes.")]
+
+
+def run(
+    agent: Annotated[
+        Path | None, typer.Argument(metavar="[AGENT.yaml]", help="Ours, or the starter kit's config.")
+    ] = None,
+    more_context: Annotated[list[Path] | None, typer.Argument(metavar="", hidden=True)] = None,
+    from_snapshot: Annotated[
+        str | None, typer.Option(metavar="RUN", help="Use that run's stored configuration.")
+    ] = None,
+    dataset: options.Dataset = None,
+    task_root: options.TaskRoot = None,
+    gold_root: options.GoldRoot = None,
+    task: Annotated[list[str] | None, typer.Option(metavar="ID", help="Run only this task; may be repeated.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Run only the first N tasks.")] = None,
+    question: Annotated[str | None, typer.Option(metavar="TEXT", help="Answer this, in place of a dataset.")] = None,
+    context: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH...", help="The question's files or folders.")
+    ] = None,
+    knowledge: Annotated[Path | None, typer.Option(metavar="FILE", help="The question's knowledge.md.")] = None,
+    gold: Annotated[Path | None, typer.Option(metavar="FILE", help="The question's right answer, as CSV.")] = None,
+    guided: Annotated[bool, typer.Option("--guided", help="Pause each task for a review of its plan.")] = False,
+    checkpoint_timeout: Annotated[
+        float | None, typer.Option(min=0, metavar="S", help="Default: 60; 0 waits for ever.")
+    ] = None,
+    on_timeout: Annotated[Literal["continue", "cancel"] | None, typer.Option(help="Default: continue.")] = None,
+    workers: Workers = None,
+    repeats: Annotated[int, typer.Option(min=1, max=100, metavar="N", help="Make N sibling runs.")] = 1,
+    run_id: Annotated[str | None, typer.Option(metavar="ID", help="Default: the time in UTC.")] = None,
+    no_eval: Annotated[bool, typer.Option("--no-eval", help="Don't score the run.")] = False,
+    sandbox: Annotated[
+        Literal["auto", "required", "off"] | None,
+        typer.Option(help="Bubblewrap for model-written code. Default: auto."),
+    ] = None,
+    detach: Detach = False,
+    runs_dir: Annotated[Path | None, options.RUNS_OPTION] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run an agent on a dataset or on one question, and score it."""
+    from dao.datasets.dataset import DatasetChoice
+    from dao.datasets.free_form import FreeFormTask
+    from dao.execution.start import RunRequest
+
+    # `--context *.csv` gives the option the first file, and leaves the others as arguments.
+    if from_snapshot and context and agent:
+        more_context = [agent, *(more_context or ())]
+        agent = None
+    if more_context and not context:
+        raise DaoError(f"{more_context[0]} is one argument too many. Only --context takes several values.")
+    if question is None and (context or knowledge or gold):
+        raise DaoError("--context, --knowledge and --gold belong to --question.")
+    files = [*(context or ()), *(more_context or ())]
+    given = {
+        "tasks": task or None,
+        "limit": limit,
+        "workers": workers,
+        "sandbox": sandbox,
+        "evaluate": False if no_eval else None,
+        "guided": guided or None,
+        "checkpoint_timeout": checkpoint_timeout,
+        "on_timeout": on_timeout,
+    }
+    request = RunRequest(
+        agent_file=agent,
+        dataset=DatasetChoice(dataset, task_root, gold_root),
+        runs_dir=runs_dir,
+        run_id=run_id,
+        from_snapshot=from_snapshot,
+        free_form=None if question is None else FreeFormTask(question, files, knowledge, gold),
+        repeats=repeats,
+        arguments={name: value for name, value in given.items() if value is not None},
+    )
+    _carry_out(request, detach, as_json)
+
+
+def resume(
+    reference: options.RunReference,
+    workers: Workers = None,
+    detach: Detach = False,
+    dataset: options.Dataset = None,
+    task_root: options.TaskRoot = None,
+    gold_root: options.GoldRoot = None,
+    runs_dir: options.RunsDir = DEFAULT_RUNS,
+    as_json: options.Json = False,
+) -> None:
+    """Go on with a stopped or interrupted run, from each task's last finished step."""
+    from dao.datasets.dataset import DatasetChoice
+    from dao.execution.resume import ResumeRequest
+    from dao.store.runs import open_run
+
+    choice = DatasetChoice(dataset, task_root, gold_root)
+    _carry_out(ResumeRequest(open_run(reference, runs_dir).path, choice, workers), detach, as_json)
+
+
+def cancel(
+    reference: options.RunReference, runs_dir: options.RunsDir = DEFAULT_RUNS, as_json: options.Json = False
+) -> None:
+    """Stop a live run. It can be resumed."""
+    from dao.analysis.runs import open_for_reading
+    from dao.cli import terminal
+    from dao.execution.resume import cancel_run
+    from dao.store.runs import open_run
+
+    stopped = cancel_run(open_run(reference, runs_dir))
+    if as_json:
+        terminal.print_json(open_for_reading(stopped).overview)
+    else:
+        terminal.say(f"{stopped.id} is {stopped.status}. To go on: {command_line(runs_dir, 'resume', stopped.id)}")
+
+
+def _carry_out(request: "RunRequest | ResumeRequest", detached: bool, as_json: bool) -> None:
+    from dao.analysis.runs import open_for_reading
+    from dao.analysis.tasks import view_task
+    from dao.cli import printing, terminal
+    from dao.cli.review_prompt import ReviewPrompt
+    from dao.store.run import Run
+    from dao.workflows.detach import detach
+    from dao.workflows.run_and_score import run_and_score
+
+    prompt = ReviewPrompt()
+    with terminal.progress() as progress:
+        if detached:
+            prompt.started(detach(request, progress))
+            overviews = [open_for_reading(run).overview for run in prompt.runs]
+        else:
+            overviews = run_and_score(request, progress, prompt)
+    if as_json:
+        terminal.print_json(overviews[0] if len(overviews) == 1 else overviews)
+    if not prompt.runs:
+        return
+    runs_dir = options.as_typed(prompt.runs[0].path.parent)
+    if stopped := [overview for overview in overviews if overview.stopped_by and not detached]:
+        terminal.say(printing.why_stopped(stopped[0]), error=True)
+        for overview in stopped:
+            terminal.say(
+                f"The steps so far are kept. To go on: {command_line(runs_dir, 'resume', overview.run_id)}", error=True
+            )
+        raise typer.Exit(2 if stopped[0].stopped_by == "refused" else 130)
+    if as_json:
+        return
+    first = overviews[0]
+    if detached:
+        terminal.say(f"Running in the background: {', '.join(overview.run_id for overview in overviews)}")
+        show, stop = (command_line(runs_dir, word, first.run_id) for word in ("show", "cancel"))
+        terminal.say(f"\nNext: {show}, or {stop}")
+        return
+    if len(overviews) > 1:
+        printing.print_runs(overviews)
+    elif first.tasks == 1:
+        opened = open_for_reading(Run(prompt.runs[0].path))
+        printing.print_task(view_task(opened, opened.run.task_ids[0]), first, with_steps=False)
+    elif first.summary:
+        printing.print_summary(first.summary)
+    else:
+        terminal.say(f"{first.run_id}: {count(first.tasks, 'task')} ended, not scored.")
+    terminal.say(f"\nNext: {command_line(runs_dir, 'show', first.run_id)}, or {command_line(runs_dir, 'build')}")

@@ -1,0 +1,153 @@
+"""The optional blocks of agent.yaml."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, JsonValue, PositiveInt, model_validator
+
+from dao.config.closed import Closed
+from dao.config.model import ModelConfig, Url
+from dao.store.records import AnyCase
+
+Word = Annotated[str, Field(min_length=1)]
+# An environment or a header holds text, also where YAML would read `true`.
+TextMap = dict[
+    str, Annotated[str, BeforeValidator(lambda value: str(value).lower() if isinstance(value, bool) else value)]
+]
+_TypeInAnyCase = BeforeValidator(
+    lambda entry: (
+        entry | {"type": entry["type"].strip().lower()}
+        if isinstance(entry, dict) and isinstance(entry.get("type"), str)
+        else entry
+    )
+)
+
+
+class _Tool(Closed):
+    name: Word
+    description: str | None = None
+
+
+class FunctionTool(_Tool):
+    type: Literal["function"]
+    function: Word
+    file: str | None = None
+    """Without it, `function` is `module:name`."""
+
+
+class McpTool(_Tool):
+    type: Literal["mcp"]
+    transport: Annotated[Literal["stdio", "http"], AnyCase] = "stdio"
+    command: str | None = None
+    args: list[str] = Field(default_factory=list)
+    env: TextMap = Field(default_factory=dict)
+    url: Url | None = None
+    headers: TextMap = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _fits_transport(self) -> Self:
+        needed = "command" if self.transport == "stdio" else "url"
+        if not getattr(self, needed):
+            raise ValueError(f"the {self.transport} transport needs `{needed}`")
+        return self
+
+
+class PromptTool(_Tool):
+    type: Literal["prompt"]
+    template: Word
+    parameters: dict[str, JsonValue] = Field(default_factory=dict)
+    model: ModelConfig | None = None
+
+
+class HierarchicalDocumentTool(_Tool):
+    type: Literal["hierarchical_document"]
+    source_paths: list[str] = Field(default_factory=list)
+
+
+class VectorstoreTool(_Tool):
+    type: Literal["vectorstore"]
+    collection: str | None = None
+    embedding_model: str | None = None
+    source_paths: list[str] = Field(default_factory=list)
+    chunk_size: PositiveInt | None = None
+
+
+ToolConfig = Annotated[
+    FunctionTool | McpTool | PromptTool | HierarchicalDocumentTool | VectorstoreTool,
+    Field(discriminator="type"),
+    _TypeInAnyCase,
+]
+
+
+class _Metric(Closed):
+    name: str | None = None
+    threshold: float | None = Field(default=None, allow_inf_nan=False)
+    model: ModelConfig | None = None
+
+
+class StandardMetric(_Metric):
+    type: Literal["standard"]
+    metric: Word
+
+
+class GevalMetric(_Metric):
+    type: Literal["geval"]
+    criteria: Word
+
+
+class RagMetric(_Metric):
+    type: Literal["rag"]
+
+
+class Evaluations(Closed):
+    metrics: list[Annotated[StandardMetric | GevalMetric | RagMetric, Field(discriminator="type"), _TypeInAnyCase]]
+
+
+class TestFile(Closed):
+    path: Word
+    type: str | None = None
+    sheet: str | None = None
+    range: str | None = None
+    pages: list[PositiveInt] | None = None
+    description: str | None = None
+
+
+class TestCase(Closed):
+    name: Word
+    input: Word
+    ground_truth: JsonValue = None
+    files: list[TestFile] = Field(default_factory=list)
+
+
+class ExtendedThinking(Closed):
+    enabled: bool = False
+    budget_tokens: PositiveInt | None = None
+
+
+class Bash(Closed):
+    enabled: bool = False
+    excluded_commands: list[str] = Field(default_factory=list)
+
+
+class FileSystem(Closed):
+    read: bool = False
+    write: bool = False
+    edit: bool = False
+
+
+class Subagents(Closed):
+    enabled: bool = False
+    max_parallel: PositiveInt | None = None
+
+
+class ClaudeConfig(Closed):
+    """Handed as it is to a command agent that wraps the Claude Agent SDK."""
+
+    working_directory: str | None = None
+    permission_mode: str | None = None
+    max_turns: PositiveInt | None = None
+    extended_thinking: ExtendedThinking | None = None
+    web_search: bool | None = None
+    bash: Bash | None = None
+    file_system: FileSystem | None = None
+    subagents: Subagents | None = None
+    allowed_tools: list[str] | None = None

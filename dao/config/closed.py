@@ -1,0 +1,28 @@
+"""The base of everything in agent.yaml. Models are closed: an unknown key is a typo."""
+
+import difflib
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class Closed(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, hide_input_in_errors=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_typos(cls, given: Any) -> Any:
+        unknown = [str(key) for key in given if key not in cls.model_fields] if isinstance(given, dict) else []
+        if unknown:
+            close = difflib.get_close_matches(unknown[0].lower(), cls.model_fields, 1)
+            hint = f"did you mean `{close[0]}`?" if close else f"the keys here are {', '.join(cls.model_fields)}"
+            raise UnknownKeyError(unknown[0], hint)
+        return given
+
+
+class UnknownKeyError(ValueError):
+    def __init__(self, key: str, hint: str) -> None:
+        super().__init__(f"unknown key; {hint}")
+        self.key = key

@@ -1,0 +1,119 @@
+"""Takes one task through the react or the planner graph."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Command
+from langsmith import tracing_context
+
+from dao.agents.briefing import prepare_briefing
+from dao.agents.planner import planner_graph, standing
+from dao.agents.react import react_graph
+from dao.agents.workspace import GraphState, Workspace
+from dao.config.loader import LoadedAgent
+from dao.datasets.dataset import Task
+from dao.execution.desk import ReviewDesk
+from dao.execution.journal import TaskJournal
+from dao.execution.watcher import Watcher
+from dao.models.protocol import AccessError, Briefing, Model, ModelError
+from dao.models.providers import open_model
+from dao.store import names
+from dao.store.records import RunArguments
+from dao.tools.jail import Jail
+from dao.tools.sandbox import Sandbox
+from dao.tools.toolbox import Toolbox
+from dao.traces.trace import FailureKind
+
+
+@asynccontextmanager
+async def builtin_agent(
+    agent: LoadedAgent, arguments: RunArguments, jail: Jail, run_folder: Path, watcher: Watcher
+) -> AsyncIterator["BuiltinAgent"]:
+    async with AsyncExitStack() as stack:
+        model, checkpointer = open_model(agent), None
+        stack.push_async_callback(model.close)
+        if arguments.guided:
+            from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
+
+            checkpointer = await stack.enter_async_context(
+                AsyncSqliteSaver.from_conn_string(str(run_folder / names.GRAPH_STORE))
+            )
+        graph = (planner_graph if agent.config.type == "planner" else react_graph)().compile(checkpointer)
+        # LANGSMITH_TRACING in the user's environment would otherwise upload the run.
+        with tracing_context(enabled=False):
+            yield BuiltinAgent(agent, arguments, model, graph, jail, watcher)
+
+
+@dataclass(frozen=True)
+class BuiltinAgent:
+    agent: LoadedAgent
+    arguments: RunArguments
+    model: Model
+    graph: CompiledStateGraph[GraphState, Workspace]
+    jail: Jail
+    watcher: Watcher
+
+    async def solve(self, task: Task, journal: TaskJournal) -> None:
+        config = self.agent.config
+        sandbox = Sandbox(self.jail, task.context, config.tool_timeout_seconds)
+        desk = ReviewDesk(journal, self.arguments, self.watcher) if self.arguments.guided else None
+        work = Workspace(config, Briefing(task.id, "", ""), self.model, Toolbox(sandbox), journal, desk)
+        kind: FailureKind = "step_limit"
+        reason = None
+        try:
+            async with self._time_left(journal):
+                work.briefing, notices = await prepare_briefing(
+                    task, self.agent.instructions, config.max_steps, sandbox
+                )
+            for notice in notices:
+                journal.notice(notice)
+            journal.trace.extra |= {"system_prompt": work.briefing.system, "first_prompt": work.briefing.prompt}
+            await self._drive(work, journal, desk)
+        except TimeoutError:
+            retrying = f" The model request was being retried, last after: {work.setbacks[-1]}" if work.setbacks else ""
+            kind, reason = "timeout", f"Task timed out after {config.task_timeout_seconds:g} seconds.{retrying}"
+        except AccessError:
+            raise
+        except ModelError as error:
+            kind, reason = "model_error", f"Model request failed: {error}"
+        finally:
+            await sandbox.close()
+
+        if desk and (review := standing(work).review) and review.action == "cancel":
+            journal.cancel(f"cancelled_by_{review.by}")
+        elif journal.answer:
+            if reason:
+                journal.notice(f"The latest draft was submitted, because the agent could not go on. {reason}")
+            journal.succeed()
+        else:
+            journal.fail(kind, reason or f"The agent did not answer within max_steps ({config.max_steps}).")
+
+    async def _drive(self, work: Workspace, journal: TaskJournal, desk: ReviewDesk | None) -> None:
+        thread: RunnableConfig = {
+            "recursion_limit": 2 * work.config.max_steps + 8,
+            "configurable": {"thread_id": journal.trace.task_id},
+        }
+
+        async def advance(start: GraphState | Command[Any]) -> bool:
+            """Whether the graph stopped at the checkpoint."""
+            async with self._time_left(journal):
+                result = await self.graph.ainvoke(start, thread, context=work, durability="sync" if desk else None)
+            return "__interrupt__" in result
+
+        # After a kill, the stored interrupt counts only if the trace hasn't got past it.
+        at_review = desk is not None and not work.has_open_calls and standing(work).stage == "review"
+        paused = at_review and bool((await self.graph.aget_state(thread)).interrupts)
+        if paused or await advance({"steps": len(journal.steps)}):
+            plan = standing(work).plan
+            assert desk is not None and plan is not None
+            await desk.wait(plan)
+            await advance(Command(resume=True))
+
+    def _time_left(self, journal: TaskJournal) -> asyncio.Timeout:
+        return asyncio.timeout(self.agent.config.task_timeout_seconds - journal.seconds)

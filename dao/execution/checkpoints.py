@@ -1,0 +1,66 @@
+"""`dao checkpoint`: the reviewer's side, from any process."""
+
+import os
+import re
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from dao.config.loader import VARIABLE
+from dao.config.yaml_file import read_yaml, validate
+from dao.errors import DaoError, FileError
+from dao.store.checkpoints import Intervention, Plan, Review, claim, read_review
+from dao.store.files import read_text
+from dao.store.redaction import Redactor, secrets_in_environment
+from dao.store.run import Run
+from dao.wording import listing, suggest
+
+_LONGEST_PLAN = 2**20
+_LIST_MARK = re.compile(r"\s*(?:[-*•]|[0-9]+[.)])\s+")
+
+
+class Answered(BaseModel):
+    task_id: str
+    decision: Intervention
+    """The answer that stands."""
+    won: bool
+    run_is_live: bool
+
+
+def list_checkpoints(run: Run, task_id: str | None = None) -> list[Review]:
+    if task_id is not None and task_id not in run.task_ids:
+        raise DaoError(f"The run {run.id} has no task {task_id!r}. {suggest(task_id, run.task_ids)}")
+    return list(filter(None, (read_review(run, one) for one in ([task_id] if task_id else run.task_ids))))
+
+
+def answer_checkpoint(run: Run, task_id: str | None, answer: Intervention) -> Answered:
+    """With no task, it answers the one checkpoint that waits."""
+    if answer.action == "revise" and bool((answer.instruction or "").strip()) == bool(answer.plan):
+        raise DaoError("A revision needs either --instruction TEXT or --plan FILE.")
+    reviews = list_checkpoints(run, task_id)
+    if not reviews:
+        guided = run.config and run.config.metadata.arguments.guided
+        why = "has not reached a checkpoint yet" if guided else "has no checkpoint: the run is not --guided"
+        raise DaoError(f"{task_id or run.id} {why}.")
+    waiting = [review.checkpoint.task_id for review in reviews if review.intervention is None]
+    if len(waiting) > 1:
+        raise DaoError(f"Several checkpoints are waiting. Name one of {listing(waiting)}.")
+    chosen = waiting[0] if waiting else reviews[-1].checkpoint.task_id
+
+    sources = run.config.metadata.secret_sources.values() if run.config else ()
+    named = [os.environ.get(use[1], "") for source in sources for use in VARIABLE.finditer(source)]
+    redactor = Redactor([*secrets_in_environment(os.environ), *named])
+    decision, won = claim(run.path, chosen, Intervention.model_validate(redactor.json(answer.model_dump(mode="json"))))
+    return Answered(task_id=chosen, decision=decision, won=won, run_is_live=run.status == "running")
+
+
+def read_plan(path: Path) -> Plan:
+    """A step on each line, or JSON or YAML with `steps` and `columns`."""
+    if path.suffix.lower() in (".json", ".yaml", ".yml"):
+        document = read_yaml(path)
+        return validate(path, document.get("plan", document), Plan)
+    lines = filter(str.strip, read_text(path, _LONGEST_PLAN).splitlines())
+    steps = [line[mark.end() if (mark := _LIST_MARK.match(line)) else 0 :].strip() for line in lines]
+    if not steps:
+        raise FileError(path, "is empty; write one step of the plan on each line")
+    return Plan(steps=steps)

@@ -1,0 +1,135 @@
+"""The command agent: the user's own program, run once for each task."""
+
+import asyncio
+import os
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from dao.config.fields import live_document
+from dao.config.loader import LoadedAgent
+from dao.datasets.dataset import Task
+from dao.errors import DaoError, FileError
+from dao.execution.journal import TaskJournal
+from dao.store import names
+from dao.store.files import read_bytes, to_json, to_utf8
+from dao.store.masking import one_line
+from dao.tools.sandbox import kill_group
+from dao.traces.reader import read_trace
+
+LOG_BYTES = 2**20
+# Cut off after redaction, so that no half of a secret is left at the edge.
+_MARGIN = 2**14
+
+
+def require_program(agent: LoadedAgent) -> None:
+    program = (agent.config.command or [""])[0]
+    if not agent.folder.is_dir():
+        raise DaoError(f"The agent's folder {agent.folder} is no longer there.")
+    if not shutil.which(agent.folder / program if os.path.dirname(program) else program):
+        raise DaoError(
+            f"The agent's command starts with {program!r}, which is no program on PATH or in {agent.folder}."
+        )
+
+
+class _Log:
+    """The end of a stream, where the cause of a failure usually is."""
+
+    def __init__(self) -> None:
+        self.tail, self.size = bytearray(), 0
+
+    async def drain(self, stream: asyncio.StreamReader | None) -> None:
+        while stream and (chunk := await stream.read(2**16)):
+            self.size += len(chunk)
+            self.tail += chunk
+            del self.tail[: -(LOG_BYTES + _MARGIN)]
+
+    def cleaned(self, journal: TaskJournal) -> bytes:
+        content = journal.redactor.bytes(bytes(self.tail))
+        if self.size == len(self.tail):
+            return content
+        return f"[cut: the end of {self.size:,} bytes]\n".encode() + content[_MARGIN:]
+
+
+@dataclass(frozen=True)
+class CommandAgent:
+    agent: LoadedAgent
+
+    async def solve(self, task: Task, journal: TaskJournal) -> None:
+        limit, logs = self.agent.config.task_timeout_seconds, {names.STDOUT: _Log(), names.STDERR: _Log()}
+        # Only its owner can enter this folder, which matters since the configuration in it holds the secrets.
+        with tempfile.TemporaryDirectory(prefix="dao-", ignore_cleanup_errors=True) as private:
+            output, config = Path(private, "output"), Path(private, "agent.json")
+            output.mkdir()
+            config.write_bytes(to_utf8(to_json(live_document(self.agent.config))))
+            variables = {"DAO_TASK_DIR": task.context.parent, "DAO_OUTPUT_DIR": output, "DAO_AGENT_CONFIG": config}
+            status = await self._run({name: str(path) for name, path in variables.items()}, limit, *logs.values())
+            for name, log in logs.items():
+                if log.size:
+                    journal.copy_in(name, log.cleaned(journal))
+            own_reason = _collect(output, journal)
+
+        if status is None:
+            journal.fail("timeout", f"Task timed out after {limit:g} seconds.")
+        elif status:
+            ending = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
+            last_words = logs[names.STDERR].cleaned(journal).decode(errors="replace").strip().rpartition("\n")[2]
+            cause = one_line(journal.redactor.text(own_reason or last_words), 500)
+            journal.fail(None, f"The command {ending}{': ' * bool(cause)}{cause}")
+        elif journal.answer or (journal.folder / names.PREDICTION).exists():
+            journal.succeed()
+        else:
+            journal.fail(None, own_reason or f"The command left no {names.PREDICTION} in DAO_OUTPUT_DIR.")
+
+    async def _run(self, variables: dict[str, str], limit: float, out: _Log, err: _Log) -> int | None:
+        """The exit status, or None after a timeout."""
+        process = await asyncio.create_subprocess_exec(
+            *self.agent.config.command or (),
+            cwd=self.agent.folder,
+            env={**self.agent.environment, **variables},
+            stdin=asyncio.subprocess.DEVNULL,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.PIPE,
+            start_new_session=True,
+        )
+        readers = [asyncio.create_task(out.drain(process.stdout)), asyncio.create_task(err.drain(process.stderr))]
+        try:
+            async with asyncio.timeout(limit):
+                # process.wait() would also wait for any background child that holds the pipes.
+                while process.returncode is None:
+                    await asyncio.sleep(0.02)
+            return process.returncode
+        except TimeoutError:
+            return None
+        finally:
+            kill_group(process)
+            for reader in (await asyncio.wait(readers, timeout=2))[1]:
+                reader.cancel()
+
+
+def _collect(output: Path, journal: TaskJournal) -> str | None:
+    """Copy in what the command left, and return the failure reason of its own trace."""
+    trace = journal.trace
+    trace.steps_understood = False
+    try:
+        if (output / names.PREDICTION).exists():
+            journal.copy_in(names.PREDICTION, read_bytes(output / names.PREDICTION))
+    except FileError as error:
+        if error.path.parent != output:
+            raise
+        journal.notice(f"The command's {names.PREDICTION} {error.cause}.")
+    if not (output / names.TRACE).exists():
+        return None
+    try:
+        own = read_trace(output / names.TRACE, trace.task_id)
+    except FileError as error:
+        journal.notice(f"The command's {names.TRACE} {error.cause}.")
+        if (output / names.TRACE).is_file() and (output / names.TRACE).stat().st_size <= 16 * LOG_BYTES:
+            journal.copy_in(names.UNREAD_TRACE, read_bytes(output / names.TRACE))
+        return None
+    trace.steps, trace.steps_understood, trace.extra = own.steps, own.steps_understood, own.extra
+    trace.answer = own.answer and type(own.answer).model_validate(journal.redactor.json(dict(own.answer)))
+    trace.agent_type, trace.confidence = own.agent_type or trace.agent_type, own.confidence
+    trace.notices += own.notices
+    return own.failure_reason

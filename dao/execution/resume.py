@@ -1,0 +1,95 @@
+"""`dao resume` and `dao cancel`."""
+
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dao.config.snapshot import frozen_config, restore_agent
+from dao.datasets.dataset import Dataset, DatasetChoice
+from dao.errors import DaoError, FileError
+from dao.execution.journal import END_EVENTS
+from dao.execution.runner import Launch, owning
+from dao.execution.start import dataset_of, jail_for, require_runnable, require_tasks
+from dao.execution.watcher import Watcher
+from dao.progress import SILENT, Progress
+from dao.store import names
+from dao.store.events import append_event, drop_torn_end
+from dao.store.files import digest_text, write_atomically
+from dao.store.records import UNDER_WAY, write_record
+from dao.store.run import Run
+from dao.traces.attempt import read_attempt
+
+_STOP_WAIT_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class ResumeRequest:
+    folder: Path
+    dataset: DatasetChoice = field(default_factory=DatasetChoice)
+    workers: int | None = None
+
+
+def resume_run(request: ResumeRequest, progress: Progress = SILENT, watcher: Watcher | None = None) -> Run:
+    """Go on with the frozen configuration and the recorded arguments. A finished run is left as it is."""
+    arguments = frozen_config(Run(request.folder)).metadata.arguments
+    if request.workers and not arguments.guided:
+        arguments = arguments.model_copy(update={"workers": request.workers})
+    with owning(request.folder):
+        run = Run(request.folder)
+        manifest = run.manifest
+        assert manifest is not None
+        if manifest.status == "finished":
+            progress.warn(f"{run.id} had already finished.")
+            return run
+        agent, dataset = restore_agent(run), dataset_of(run, request.dataset)
+        require_runnable(agent)
+        unlogged = _check_tasks(run, dataset, progress)
+        jail = jail_for(agent, arguments, dataset, run.path.parent, progress)
+        launch = Launch(agent, arguments, dataset, jail, progress, watcher or Watcher())
+
+        events = run.path / names.EVENTS
+        drop_torn_end(events)
+        for task_id, event in unlogged.items():
+            append_event(events, event, task_id, logged_late=True)
+        manifest.status, manifest.ended = "running", None
+        manifest.attempts.append(launch.new_attempt())
+        manifest.sandbox = manifest.sandbox if jail.bubblewrap else "none"
+        write_record(run.path / names.MANIFEST, manifest)
+        append_event(events, "run_resumed", attempt=len(manifest.attempts))
+        launch.execute([run.path])
+    return Run(request.folder)
+
+
+def _check_tasks(run: Run, dataset: Dataset, progress: Progress) -> dict[str, str]:
+    """Refuse a dataset that no longer fits. Returns the end events that a kill kept out of the log."""
+    assert run.manifest is not None
+    logged = {event.task_id for event in run.events if event.event in END_EVENTS.values()}
+    unlogged, unfinished = {}, {}
+    for task_id in run.manifest.tasks:
+        attempt = read_attempt(run, task_id)
+        if attempt.status in UNDER_WAY:
+            unfinished[task_id] = attempt.trace and attempt.trace.question_digest
+        elif attempt.damage:
+            progress.warn(f"{attempt.damage}. It is left as it is; delete the task's folder to run it again.")
+        elif task_id not in logged:
+            unlogged[task_id] = END_EVENTS[attempt.status]
+    require_tasks(dataset, list(unfinished))
+    for task_id, asked in unfinished.items():
+        if asked and asked != digest_text(dataset.task(task_id).question):
+            raise FileError(run.path / task_id, "was begun with another question; delete this folder to start it over")
+    return unlogged
+
+
+def cancel_run(run: Run) -> Run:
+    """Ask the owner to stop, and wait until it has. A file does it, so no process id can be mistaken."""
+    if run.status != "running":
+        raise DaoError(f"The run {run.id} is not running{f': it is {run.status}' if run.status else ''}.")
+    write_atomically(run.path / names.STOP_REQUEST, "")
+    deadline = time.monotonic() + _STOP_WAIT_SECONDS
+    while (current := Run(run.path, run.id)).status == "running":
+        if time.monotonic() > deadline:
+            raise DaoError(
+                f"The run {run.id} has not stopped after {_STOP_WAIT_SECONDS} s. The request stays in place."
+            )
+        time.sleep(0.05)
+    return current

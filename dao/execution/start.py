@@ -1,0 +1,179 @@
+"""`dao run`: checks a request, freezes its configuration, and starts one run or several repeats."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from dao import wording
+from dao.config.loader import LoadedAgent, load_agent
+from dao.config.snapshot import frozen_config, lost_secrets, restore_agent, take_snapshot
+from dao.datasets.dataset import Dataset, DatasetChoice, recall_dataset
+from dao.datasets.free_form import FreeFormTask
+from dao.errors import DaoError
+from dao.execution.command import require_program
+from dao.execution.runner import Launch, owning
+from dao.execution.watcher import Watcher
+from dao.models.scripted import ScriptedModel
+from dao.progress import SILENT, Progress
+from dao.store import names
+from dao.store.events import append_event
+from dao.store.files import digest_file
+from dao.store.names import DEFAULT_RUNS
+from dao.store.records import Manifest, Repeat, RunArguments, RunConfig, now, write_record
+from dao.store.run import Run
+from dao.store.runs import create_run_folders, open_run
+from dao.tools.jail import Jail, choose_jail
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    agent_file: Path | None = None
+    dataset: DatasetChoice = field(default_factory=DatasetChoice)
+    runs_dir: Path | None = None
+    run_id: str | None = None
+    from_snapshot: str | None = None
+    free_form: FreeFormTask | None = None
+    repeats: int = 1
+    arguments: dict[str, Any] = field(default_factory=dict)
+    """The fields of RunArguments that the user gave."""
+
+
+def start_runs(request: RunRequest, progress: Progress = SILENT, watcher: Watcher | None = None) -> list[Run]:
+    """Everything that can be refused is checked before a run folder is made."""
+    if (request.agent_file is None) == (request.from_snapshot is None):
+        raise DaoError("Give either AGENT.yaml or --from-snapshot RUN.")
+    source = open_run(request.from_snapshot, request.runs_dir or DEFAULT_RUNS) if request.from_snapshot else None
+    agent = restore_agent(source) if source else load_agent(request.agent_file or Path())
+    if agent.kit.ignored_keys:
+        progress.warn(
+            f"These keys are not the starter kit's own, and are ignored: {', '.join(agent.kit.ignored_keys)}."
+        )
+    runs_dir = request.runs_dir or agent.kit.runs_dir or DEFAULT_RUNS
+    arguments = _arguments(request, agent, source)
+    require_runnable(agent)
+
+    with ExitStack() as unless_started:
+        if request.free_form:
+            if request.dataset:
+                raise DaoError("Give either --question or a dataset, not both.")
+            dataset = unless_started.enter_context(request.free_form.as_dataset(runs_dir))
+        else:
+            dataset = _dataset(request, agent, source)
+        task_ids = _select_tasks(dataset, arguments)
+        jail = jail_for(agent, arguments, dataset, runs_dir, progress)
+        snapshot = take_snapshot(agent, arguments)
+        if lost := lost_secrets(snapshot):
+            progress.warn(
+                f"This run can't be resumed, since {wording.listing(lost)} can't be stored. Use ${{VARIABLE}} there."
+            )
+        group, folders = create_run_folders(runs_dir, request.run_id or agent.kit.run_id, request.repeats)
+        unless_started.pop_all()
+
+    launch = Launch(agent, arguments, dataset, jail, progress, watcher or Watcher())
+    with ExitStack() as owned:
+        for number, folder in enumerate(folders, 1):
+            owned.enter_context(owning(folder))
+            repeat = Repeat(group=group, number=number, of=len(folders)) if len(folders) > 1 else None
+            _write_beginning(folder, launch, snapshot, task_ids, repeat, source)
+        launch.execute(folders)
+    return [Run(folder) for folder in folders]
+
+
+def require_runnable(agent: LoadedAgent) -> None:
+    if agent.config.type == "command":
+        require_program(agent)
+    elif agent.config.model and agent.config.model.script:
+        ScriptedModel(agent.folder / agent.config.model.script)
+
+
+def jail_for(agent: LoadedAgent, arguments: RunArguments, dataset: Dataset, runs_dir: Path, progress: Progress) -> Jail:
+    if agent.config.type == "command":
+        if arguments.sandbox == "required":
+            raise DaoError(
+                "A command agent is your own program, and runs with no sandbox. Leave out --sandbox required."
+            )
+        return Jail(None)
+    return choose_jail(
+        arguments.sandbox, [path for path in (dataset.gold_root, dataset.rules_root, runs_dir) if path], progress
+    )
+
+
+def _arguments(request: RunRequest, agent: LoadedAgent, source: Run | None) -> RunArguments:
+    given = request.arguments
+    recorded = frozen_config(source).metadata.arguments.model_dump() if source else {"workers": agent.kit.workers or 4}
+    if request.free_form or given.keys() & {"tasks", "limit"}:
+        recorded |= {"tasks": [], "limit": None}
+    arguments = RunArguments.model_validate(recorded | given)
+    if not arguments.guided:
+        if given.keys() & {"checkpoint_timeout", "on_timeout"}:
+            raise DaoError("--checkpoint-timeout and --on-timeout need --guided.")
+        return arguments
+    if agent.config.type != "planner":
+        raise DaoError(
+            f"--guided pauses after a plan, and a {agent.config.type} agent makes none. Use `type: planner`."
+        )
+    if given.get("workers", 1) > 1:
+        raise DaoError("A guided run has one worker, so that one plan waits at a time. Leave out --workers.")
+    return arguments.model_copy(update={"workers": 1})
+
+
+def _dataset(request: RunRequest, agent: LoadedAgent, source: Run | None) -> Dataset:
+    if source:
+        return dataset_of(source, request.dataset)
+    tasks = agent.kit.task_root
+    if tasks is None or request.dataset.folder or request.dataset.task_root:
+        return request.dataset.open()
+    if not tasks.is_dir():
+        raise DaoError(
+            f"{request.agent_file}: dataset.root_path is {tasks}, which is no folder. Mend it, or give --dataset."
+        )
+    return request.dataset.open(Dataset(tasks, tasks.parent / "output" if (tasks.parent / "output").is_dir() else None))
+
+
+def dataset_of(run: Run, choice: DatasetChoice) -> Dataset:
+    remembered = recall_dataset(run.manifest.dataset, run.path) if run.manifest else None
+    if remembered is None and not choice:
+        raise DaoError(f"The dataset of the run {run.id} is no longer where it was. Give --dataset DIR.")
+    return choice.open(remembered)
+
+
+def require_tasks(dataset: Dataset, task_ids: Sequence[str]) -> None:
+    if dataset.task_root is None:
+        raise DaoError("A run needs the tasks as well as gold. Give --dataset or --task-root.")
+    known = set(dataset.task_ids)
+    for task_id in task_ids:
+        if task_id not in known:
+            remedy = "Give --task once for each." if "," in task_id else wording.suggest(task_id, dataset.task_ids)
+            raise DaoError(f"The dataset {dataset.name} has no task {task_id!r}. {remedy}")
+
+
+def _select_tasks(dataset: Dataset, arguments: RunArguments) -> list[str]:
+    require_tasks(dataset, arguments.tasks)
+    return list(dict.fromkeys(arguments.tasks or dataset.task_ids))[: arguments.limit]
+
+
+def _write_beginning(
+    folder: Path, launch: Launch, snapshot: RunConfig, task_ids: list[str], repeat: Repeat | None, source: Run | None
+) -> None:
+    agent, model = launch.agent, launch.agent.config.model
+    write_record(folder / names.CONFIG, snapshot)
+    append_event(folder / names.EVENTS, "run_started", tasks=len(task_ids))
+    manifest = Manifest(
+        run_id=folder.name,
+        status="running",
+        agent=agent.redactor.text(agent.config.name),
+        model=agent.redactor.json(model and model.name),
+        scripted=bool(model and model.provider == "scripted"),
+        started=now(),
+        tasks=task_ids,
+        dataset=launch.dataset.location_from(folder),
+        agent_folder=names.relative_path(agent.folder, folder),
+        snapshot_digest=digest_file(folder / names.CONFIG),
+        sandbox="bubblewrap" if launch.jail.bubblewrap else "none",
+        attempts=[launch.new_attempt()],
+        repeat=repeat,
+        from_snapshot=source.id if source else None,
+    )
+    write_record(folder / names.MANIFEST, manifest)

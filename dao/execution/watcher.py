@@ -1,0 +1,17 @@
+"""What a face may want to hear of a live run, beyond its progress."""
+
+from collections.abc import Sequence
+
+from dao.store.checkpoints import Checkpoint, Intervention
+from dao.store.run import Run
+
+
+class Watcher:
+    def started(self, runs: Sequence[Run]) -> None:
+        """This process now owns the runs."""
+
+    def checkpoint_opened(self, run: Run, checkpoint: Checkpoint) -> None:
+        """It can be answered with `answer_checkpoint`, from here or from any other process."""
+
+    def checkpoint_resolved(self, checkpoint: Checkpoint, decision: Intervention) -> None:
+        pass

@@ -1,0 +1,51 @@
+"""The one place where a model request is tried again."""
+
+import asyncio
+import contextlib
+import random
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from email.utils import parsedate_to_datetime
+
+from dao.models.protocol import ModelError, Reply
+
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 30.0
+
+
+class PassingError(ModelError):
+    """A failure that may be over by the next try."""
+
+    def __init__(
+        self, message: str, retry_after: float | None = None, if_it_lasts: type[ModelError] = ModelError
+    ) -> None:
+        super().__init__(message)
+        self.retry_after, self.if_it_lasts = retry_after, if_it_lasts
+
+
+async def with_retries(request: Callable[[], Awaitable[Reply]], retries: int, setbacks: list[str]) -> Reply:
+    """Each failure is noted in `setbacks`. The task's own timeout ends a pause that is too long."""
+    for attempt in range(retries + 1):
+        try:
+            return await request()
+        except PassingError as error:
+            if attempt == retries:
+                raise error.if_it_lasts(f"{error} (tried {attempt + 1} times)" if attempt else str(error)) from None
+            setbacks.append(str(error))
+            # Jitter keeps workers that failed together from coming back together.
+            backoff = min(_FIRST_PAUSE * 2**attempt, _LONGEST_PAUSE) * random.uniform(0.75, 1)
+            await asyncio.sleep(error.retry_after or backoff)
+    raise AssertionError("the last attempt returns or raises")
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """Retry-After is seconds or a date; OpenAI and Azure also send milliseconds."""
+    readers: dict[Callable[[str], float], str] = {
+        (lambda text: float(text) / 1000): "retry-after-ms",
+        float: "retry-after",
+        (lambda text: parsedate_to_datetime(text).timestamp() - time.time()): "retry-after",
+    }
+    for read, name in readers.items():
+        with contextlib.suppress(KeyError, ValueError, OverflowError):
+            if 0 < (seconds := read(headers[name])) < 86_400:
+                return seconds
+    return None

@@ -1,0 +1,95 @@
+"""A checkpoint's three artifacts, and the rule that exactly one answer wins."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from dao.store import names
+from dao.store.records import Model, Record, TimeoutAction, now, read_record, write_record
+from dao.store.run import Run
+
+Action = Literal["approve", "revise", "cancel"]
+Reviewer = Literal["human", "assistant", "timeout", "policy"]
+
+
+class Plan(BaseModel):
+    steps: list[str] = Field(min_length=1)
+    columns: list[str] = Field(default_factory=list)
+    """The columns that the answer will have."""
+
+    def lines(self) -> list[str]:
+        return [*self.steps, *([f"Answer columns: {', '.join(self.columns)}"] if self.columns else [])]
+
+
+class Checkpoint(Record):
+    checkpoint_id: str
+    type: Literal["planner_review"] = "planner_review"
+    task_id: str
+    question: str
+    plan: Plan
+    opened: AwareDatetime
+    timeout_seconds: float
+    """0 waits for ever."""
+    default_action_on_timeout: TimeoutAction
+
+
+class Intervention(Record):
+    action: Action
+    by: Reviewer
+    time: AwareDatetime = Field(default_factory=now)
+    instruction: str | None = None
+    plan: Plan | None = None
+
+    def __str__(self) -> str:
+        past = {"approve": "approved", "revise": "revised", "cancel": "cancelled"}[self.action]
+        return f"{past} by {'a' if self.by == 'human' else 'the'} {self.by}"
+
+
+class PlanDelta(Record):
+    before: Plan
+    after: Plan
+    added: list[str]
+    removed: list[str]
+
+    @classmethod
+    def between(cls, before: Plan, after: Plan) -> "PlanDelta":
+        old, new = before.lines(), after.lines()
+        return cls(
+            before=before, after=after, added=[s for s in new if s not in old], removed=[s for s in old if s not in new]
+        )
+
+
+class Review(BaseModel):
+    """Everything that is stored about one task's checkpoint."""
+
+    checkpoint: Checkpoint
+    intervention: Intervention | None
+    delta: PlanDelta | None
+
+
+def read_review(run: Run, task_id: str) -> Review | None:
+    def read(name: str, kind: type[Model]) -> Model | None:
+        path = run.task_file(task_id, name)
+        return read_record(path, kind) if path else None
+
+    checkpoint = read(names.CHECKPOINT, Checkpoint)
+    if checkpoint is None:
+        return None
+    return Review(
+        checkpoint=checkpoint,
+        intervention=read(names.INTERVENTION, Intervention),
+        delta=read(names.PLAN_DELTA, PlanDelta),
+    )
+
+
+def claim(run_folder: Path, task_id: str, answer: Intervention) -> tuple[Intervention, bool]:
+    """The answer that stands, and whether it is this one."""
+    from filelock import FileLock
+
+    path = run_folder / task_id / names.INTERVENTION
+    with FileLock(run_folder / names.CHECKPOINT_LOCK):
+        if path.exists():
+            return read_record(path, Intervention), False
+        write_record(path, answer)
+    return answer, True
