@@ -40,7 +40,7 @@ async def _model(state: GraphState, runtime: Runtime[Workspace]) -> GraphState:
     step = await ask_model(work, _ROLES[now.stage][2], now.directive)
     plans = now.stage == "explore" and any(call.name == SubmitPlan.name for call in step.calls)
     step.phase, step.agent, _ = _ROLES["plan" if plans else now.stage]
-    work.journal.begin_step(step)
+    await work.journal.begin_step(step)
     return {"steps": step.index}
 
 
@@ -56,7 +56,7 @@ async def _review(state: GraphState, runtime: Runtime[Workspace]) -> GraphState:
     decision = work.desk.decision()
     step = _own_step(work, "review", decision.by, f"The plan was {decision}.")
     step.detail = decision.model_dump(mode="json", exclude_none=True, exclude={"format_version"})
-    work.journal.add_step(step)
+    await work.journal.add_step(step)
     return {"steps": step.index}
 
 
@@ -74,7 +74,7 @@ async def _answer(state: GraphState, runtime: Runtime[Workspace]) -> GraphState:
     if 0 < len(kept) < len(draft.columns):
         step.detail = {"dropped_columns": [name for i, name in enumerate(draft.columns) if i not in kept]}
         draft = Answer(columns=[draft.columns[i] for i in kept], rows=[[row[i] for i in kept] for row in draft.rows])
-    work.journal.add_step(step, draft)
+    await work.journal.add_step(step, draft)
     return {"steps": step.index}
 
 

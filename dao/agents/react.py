@@ -11,7 +11,7 @@ _TOOLS: tuple[type[Tool], ...] = (*DATA_TOOLS, SubmitAnswer)
 
 async def _model(state: GraphState, runtime: Runtime[Workspace]) -> GraphState:
     step = await ask_model(runtime.context, _TOOLS)
-    runtime.context.journal.begin_step(step)
+    await runtime.context.journal.begin_step(step)
     return {"steps": step.index}
 
 

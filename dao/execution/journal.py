@@ -1,5 +1,6 @@
 """Writes one task's files and events. Everything passes the redactor on its way to disk."""
 
+import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -50,24 +51,24 @@ class TaskJournal:
         if text not in self.trace.notices:
             self.trace.notices.append(text)
 
-    def begin_step(self, step: Step) -> None:
+    async def begin_step(self, step: Step) -> None:
         self.steps.append(step)
-        self._save()
+        await self._save_aside()
 
-    def finish_step(self, answer: Answer | None = None) -> None:
+    async def finish_step(self, answer: Answer | None = None) -> None:
         if answer:
             self.trace.answer = Answer.model_validate(self.redactor.json(dict(answer)))
             if self.trace.answer != answer:
                 self.notice(_ANSWER_REDACTED)
-        self._save()
+        await self._save_aside()
         step = self.steps[-1]
         self.event(
             "step_finished", step_index=step.index, action=self.redactor.text(step.raw_action)[:200], ok=not step.failed
         )
 
-    def add_step(self, step: Step, answer: Answer | None = None) -> None:
+    async def add_step(self, step: Step, answer: Answer | None = None) -> None:
         self.steps.append(step)
-        self.finish_step(answer)
+        await self.finish_step(answer)
 
     @contextmanager
     def waiting(self) -> Iterator[None]:
@@ -114,6 +115,17 @@ class TaskJournal:
         self.event(END_EVENTS[status], **({"reason": reason} if reason else {}))
 
     def _save(self) -> None:
+        write_atomically(self.folder / names.TRACE, self._trace_text())
+
+    async def _save_aside(self) -> None:
+        """Waiting for the disk must not hold up the other workers."""
+        write = asyncio.create_task(asyncio.to_thread(write_atomically, self.folder / names.TRACE, self._trace_text()))
+        try:
+            await asyncio.shield(write)
+        finally:
+            await write  # Also after a timeout, or this write could land on top of the task's ending.
+
+    def _trace_text(self) -> str:
         self.trace.seconds = round(self.seconds, 3)
         # Only the newest step can still change, so the others are cleaned and serialised once.
         del self._step_texts[max(0, len(self._step_texts) - 1) :]
@@ -121,6 +133,4 @@ class TaskJournal:
         document = self.redactor.json(stored.model_dump())
         self._step_texts += map(to_json, document.pop("steps"))
         steps = ",\n".join(self._step_texts)
-        write_atomically(
-            self.folder / names.TRACE, f'{to_json(document).removesuffix("}")}, "steps": [\n{steps}\n]}}\n'
-        )
+        return f'{to_json(document).removesuffix("}")}, "steps": [\n{steps}\n]}}\n'
