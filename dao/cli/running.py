@@ -20,9 +20,9 @@ Detach = Annotated[bool, typer.Option("--detach", help="Go on in the background,
 
 def run(
     agent: Annotated[
-        Path | None, typer.Argument(metavar="[AGENT.yaml]", help="Ours, or the starter kit's config.")
+        Path | None, typer.Argument(metavar="AGENT.yaml", help="Ours, or the starter kit's config.")
     ] = None,
-    more_context: Annotated[list[Path] | None, typer.Argument(metavar="", hidden=True)] = None,
+    more_context: Annotated[list[Path] | None, typer.Argument(metavar="MORE_CONTEXT", hidden=True)] = None,
     from_snapshot: Annotated[
         str | None, typer.Option(metavar="RUN", help="Use that run's stored configuration.")
     ] = None,

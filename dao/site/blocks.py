@@ -48,7 +48,7 @@ class Blocks:
             if part is None or part == "":
                 continue
             text = part if isinstance(part, str) else to_json(part)
-            if key in ("sql", "code", "stdout", "output") or len(text) > _LONG_TEXT or "\n" in text:
+            if key in ("sql", "code", "stdout", "output", "steps") or len(text) > _LONG_TEXT or "\n" in text:
                 name, inner = excerpt(key, _LONG_TEXT), output_table(part)
                 blocks.append(self._table(name, inner) if inner and not inner.rest else self.text(name, part))
             else:
