@@ -54,6 +54,9 @@ class Workspace:
     setbacks: list[str] = field(default_factory=list)
     """The failed tries of the model request that is under way."""
 
+    news: str = ""
+    """Told to the model once, before its next reply."""
+
     @property
     def replies_left(self) -> int:
         return self.config.max_steps - sum(bool(step.model_call) for step in self.journal.steps)
@@ -71,7 +74,8 @@ class GraphState(TypedDict):
 
 async def ask_model(work: Workspace, tools: Sequence[type[Tool]], directive: str = "") -> Step:
     started = time.monotonic()
-    briefing = replace(work.briefing, tools=list(map(tool_spec, tools)), directive=directive, setbacks=work.setbacks)
+    directive, work.news = f"{work.news}\n{directive}".strip(), ""
+    briefing = replace(work.briefing, tools=list(map(tool_spec, tools)), directive=directive)
     reply = await work.model.reply(briefing, work.journal.steps)
     distinct: dict[str, ToolCall] = {}
     for call in reply.calls:

@@ -17,8 +17,8 @@ from dao.store.run import Run
 _STOP_REASONS = {
     "ctrl_c": "Ctrl-C was pressed.",
     "cancelled": "it was told to stop.",
-    "refused": "the endpoint refused the key, or the quota is used up.",
-    "error": "an error ended it, such as a full disk.",
+    "refused": "the endpoint refused the key, has no quota left, or is out of reach.",
+    "error": "an error ended it.",
 }
 
 

@@ -104,7 +104,7 @@ def build(
         terminal.print_json(site)
         return
     terminal.say(f"Built {count(site.runs, 'run')} and {count(site.tasks, 'task')}.")
-    remedy = "" if evaluate else " Add --evaluate --dataset DIR."
+    remedy = "" if evaluate else " If there is gold, add --evaluate, and --dataset DIR for runs that don't know theirs."
     for label, ids, hint in (
         ("Not scored", site.unscored_runs, remedy),
         ("Scores out of date", site.stale_runs, remedy),

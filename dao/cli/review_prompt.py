@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+import time
 from collections.abc import Sequence
 
 from dao.cli import options, printing, terminal
@@ -35,6 +36,11 @@ class ReviewPrompt(Watcher):
         terminal.say(f"{default}From any shell: {command}", "dim", error=True)
         self._waiting = run, checkpoint.task_id
         if _has_keyboard():
+            if sys.platform != "win32":
+                import termios
+
+                # Half a line that was meant for the previous plan must not answer this one.
+                termios.tcflush(0, termios.TCIFLUSH)
             terminal.say(_CHOICES, "bold", error=True)
             if self._reader is None:
                 self._reader = threading.Thread(target=self._read_answers, daemon=True)
@@ -42,11 +48,15 @@ class ReviewPrompt(Watcher):
 
     def checkpoint_resolved(self, checkpoint: Checkpoint, decision: Intervention) -> None:
         self._waiting = None
+        terminal.hide_progress_bar()
         terminal.say(f"{checkpoint.task_id}: the plan was {decision}.", error=True)
 
     def _read_answers(self) -> None:
         # Not sys.stdin: a thread that waits inside its lock would crash the interpreter at exit.
-        while line := os.read(0, 65536):
+        while os.isatty(0):
+            if not (line := os.read(0, 65536)):  # Ctrl-D
+                time.sleep(0.1)
+                continue
             word, _, instruction = line.decode(errors="replace").strip().partition(" ")
             choices = {
                 "approve": Intervention(action="approve", by="human"),

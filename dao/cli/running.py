@@ -37,7 +37,9 @@ def run(
     ] = None,
     knowledge: Annotated[Path | None, typer.Option(metavar="FILE", help="The question's knowledge.md.")] = None,
     gold: Annotated[Path | None, typer.Option(metavar="FILE", help="The question's right answer, as CSV.")] = None,
-    guided: Annotated[bool, typer.Option("--guided", help="Pause each task for a review of its plan.")] = False,
+    guided: Annotated[
+        bool | None, typer.Option("--guided/--no-guided", help="Pause each task for a review of its plan.")
+    ] = None,
     checkpoint_timeout: Annotated[
         float | None, typer.Option(min=0, metavar="S", help="Default: 60; 0 waits for ever.")
     ] = None,
@@ -74,7 +76,7 @@ def run(
         "workers": workers,
         "sandbox": sandbox,
         "evaluate": False if no_eval else None,
-        "guided": guided or None,
+        "guided": guided,
         "checkpoint_timeout": checkpoint_timeout,
         "on_timeout": on_timeout,
     }
@@ -124,6 +126,8 @@ def cancel(
         terminal.print_json(open_for_reading(stopped).overview)
     else:
         terminal.say(f"{stopped.id} is {stopped.status}. To go on: {command_line(runs_dir, 'resume', stopped.id)}")
+        if stopped.manifest and (repeat := stopped.manifest.repeat):
+            terminal.say(f"The other unfinished repeats of {repeat.group} stop with it; resume each by its id.")
 
 
 def _carry_out(request: "RunRequest | ResumeRequest", detached: bool, as_json: bool) -> None:
@@ -153,6 +157,8 @@ def _carry_out(request: "RunRequest | ResumeRequest", detached: bool, as_json: b
             terminal.say(
                 f"The steps so far are kept. To go on: {command_line(runs_dir, 'resume', overview.run_id)}", error=True
             )
+        if (config := prompt.runs[0].config) and (key := config.metadata.secret_sources.get("model.api_key")):
+            terminal.say(f"The key will then be read from {key}.", error=True)
         raise typer.Exit(2 if stopped[0].stopped_by == "refused" else 130)
     if as_json:
         return

@@ -1,5 +1,6 @@
 """All output goes through here, so that text from a trace can't act as markup or as an escape sequence."""
 
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -26,9 +27,16 @@ def _text(text: str, style: str = "") -> Text:
     return Text(_CONTROL.sub("\ufffd", text.replace("\r\n", "\n")), style)
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """A reader that has gone, such as `head` or a dead `tee`, must not end a run."""
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+        self.quiet = True
+
+
 def _console(error: bool = False) -> Console:
     on_terminal = (sys.stderr if error else sys.stdout).isatty()
-    return Console(stderr=error, width=None if on_terminal else _LOG_WIDTH)
+    return _Console(stderr=error, width=None if on_terminal else _LOG_WIDTH)
 
 
 def say(text: str = "", style: str = "", error: bool = False) -> None:

@@ -1,5 +1,6 @@
 """Walks a configuration field by field, and knows which fields hold secrets."""
 
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -7,6 +8,8 @@ from pydantic import SecretStr
 
 from dao.config.agent import AgentConfig
 from dao.store.redaction import basic_credentials, is_secret_name, secrets_in_urls
+
+_SETTING = re.compile(r"""([\w-]{1,60})["']?\s?[:=]\s?["']?(?:(?:Bearer|Basic|Token) )?([^\s;,"']+)""")
 
 
 class Leaf(NamedTuple):
@@ -28,7 +31,7 @@ def map_leaves(value: Any, change: Callable[[Leaf], Any], path: str = "", name: 
     if isinstance(value, SecretStr):
         return change(Leaf(path, value.get_secret_value(), value.get_secret_value()))
     secret = None
-    if isinstance(value, str | int) and not isinstance(value, bool) and value != "":
+    if isinstance(value, str | int) and not isinstance(value, bool) and not _is_plainly_no_secret(str(value), path):
         setting, equals, assigned = str(value).partition("=")
         if is_secret_name(name):
             secret = str(value)
@@ -37,13 +40,17 @@ def map_leaves(value: Any, change: Callable[[Leaf], Any], path: str = "", name: 
     return change(Leaf(path, value, secret))
 
 
+def _is_plainly_no_secret(value: str, path: str) -> bool:
+    return value.lower() in ("", "true", "false", "yes", "no", "on", "off", "0", "1") or ".ground_truth" in path
+
+
 def live_document(config: AgentConfig) -> dict[str, Any]:
     """The configuration as plain JSON, secrets included."""
     document: dict[str, Any] = map_leaves(config.model_dump(), lambda leaf: leaf.value)
     return document
 
 
-def secrets_in(config: AgentConfig) -> list[str]:
+def secrets_in(document: dict[str, Any]) -> list[str]:
     found: list[str] = []
 
     def collect(leaf: Leaf) -> None:
@@ -51,6 +58,8 @@ def secrets_in(config: AgentConfig) -> list[str]:
             found.extend([leaf.secret, leaf.secret.rpartition(" ")[2]])  # Also the token without "Bearer".
         if isinstance(leaf.value, str):
             found.extend(secrets_in_urls(leaf.value) + basic_credentials(leaf.value))
+            if leaf.path.rpartition(".")[2].isdigit():  # An argument may be a header or a connection string.
+                found.extend(value for name, value in _SETTING.findall(leaf.value) if is_secret_name(name))
 
-    map_leaves(config.model_dump(), collect)
+    map_leaves(document, collect)
     return found

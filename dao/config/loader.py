@@ -35,7 +35,8 @@ class LoadedAgent:
 
     @cached_property
     def redactor(self) -> Redactor:
-        return Redactor([*secrets_in_environment(self.environment), *secrets_in(self.config)])
+        written = self.config.model_dump() | {"prompt": self.prompt and self.prompt.model_dump()}
+        return Redactor([*secrets_in_environment(self.environment), *secrets_in(written)])
 
     @property
     def instructions(self) -> str:

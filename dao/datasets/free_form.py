@@ -24,7 +24,7 @@ class FreeFormTask:
     gold: Path | None = None
 
     @contextmanager
-    def as_dataset(self, runs_dir: Path) -> Iterator[Dataset]:
+    def as_dataset(self, runs_dir: Path, agent_file: Path | None) -> Iterator[Dataset]:
         """The files are copied, so that a resume sees what the first steps saw. An error in the block removes them."""
         if not self.question.strip():
             raise DaoError("--question is empty.")
@@ -38,7 +38,9 @@ class FreeFormTask:
         try:
             folder = root / "input" / TASK_ID
             write_atomically(folder / "task.json", to_json({"task_id": TASK_ID, "question": self.question}))
-            self._copy_context(folder / "context", runs_dir)
+            self._copy_context(
+                folder / "context", {path.resolve() for path in (runs_dir, self.gold, agent_file) if path}
+            )
             if self.gold:
                 _copy(self.gold, root / "output" / TASK_ID / "gold.csv")
             yield Dataset(root / "input", root / "output" if self.gold else None)
@@ -46,9 +48,8 @@ class FreeFormTask:
             shutil.rmtree(root, ignore_errors=True)
             raise
 
-    def _copy_context(self, context: Path, runs_dir: Path) -> None:
-        """A folder's hidden files, such as .env, stay behind, and so do the gold and the runs."""
-        private = {path.resolve() for path in (runs_dir, self.gold) if path}
+    def _copy_context(self, context: Path, private: set[Path]) -> None:
+        """A folder's hidden files, such as .env, stay behind, and so do the gold, the runs and agent.yaml."""
 
         def left_out(folder: str, entries: list[str]) -> list[str]:
             return [name for name in entries if name.startswith(".") or Path(folder, name).resolve() in private]

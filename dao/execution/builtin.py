@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,9 @@ from dao.execution.journal import TaskJournal
 from dao.execution.watcher import Watcher
 from dao.models.protocol import AccessError, Briefing, Model, ModelError
 from dao.models.providers import open_model
+from dao.progress import Progress
 from dao.store import names
+from dao.store.masking import one_line
 from dao.store.records import RunArguments
 from dao.tools.jail import Jail
 from dao.tools.sandbox import Sandbox
@@ -33,7 +35,7 @@ from dao.traces.trace import FailureKind
 
 @asynccontextmanager
 async def builtin_agent(
-    agent: LoadedAgent, arguments: RunArguments, jail: Jail, run_folder: Path, watcher: Watcher
+    agent: LoadedAgent, arguments: RunArguments, jail: Jail, run_folder: Path, watcher: Watcher, progress: Progress
 ) -> AsyncIterator["BuiltinAgent"]:
     async with AsyncExitStack() as stack:
         model, checkpointer = open_model(agent), None
@@ -47,7 +49,7 @@ async def builtin_agent(
         graph = (planner_graph if agent.config.type == "planner" else react_graph)().compile(checkpointer)
         # LANGSMITH_TRACING in the user's environment would otherwise upload the run.
         with tracing_context(enabled=False):
-            yield BuiltinAgent(agent, arguments, model, graph, jail, watcher)
+            yield BuiltinAgent(agent, arguments, model, graph, jail, watcher, progress)
 
 
 @dataclass(frozen=True)
@@ -58,19 +60,26 @@ class BuiltinAgent:
     graph: CompiledStateGraph[GraphState, Workspace]
     jail: Jail
     watcher: Watcher
+    progress: Progress
 
     async def solve(self, task: Task, journal: TaskJournal) -> None:
         config = self.agent.config
         sandbox = Sandbox(self.jail, task.context, config.tool_timeout_seconds)
         desk = ReviewDesk(journal, self.arguments, self.watcher) if self.arguments.guided else None
         work = Workspace(config, Briefing(task.id, "", ""), self.model, Toolbox(sandbox), journal, desk)
+        if any(call.name == "execute_python" and call.ok is not None for call in journal.trace.calls):
+            work.news = "The task was paused, so your Python variables and temporary tables are lost."
         kind: FailureKind = "step_limit"
         reason = None
+
+        def note_setback(cause: str) -> None:
+            work.setbacks.append(cause)
+            self.progress.warn(f"{task.id}: trying again after {one_line(cause, 160)}")
+
         try:
             async with self._time_left(journal):
-                work.briefing, notices = await prepare_briefing(
-                    task, self.agent.instructions, config.max_steps, sandbox
-                )
+                briefing, notices = await prepare_briefing(task, self.agent.instructions, config.max_steps, sandbox)
+            work.briefing = replace(briefing, note_setback=note_setback)
             for notice in notices:
                 journal.notice(notice)
             journal.trace.extra |= {"system_prompt": work.briefing.system, "first_prompt": work.briefing.prompt}

@@ -3,7 +3,11 @@
 import asyncio
 import os
 import shutil
+import subprocess
+import sys
 import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +21,7 @@ from dao.store.files import read_bytes, to_json, to_utf8
 from dao.store.masking import one_line
 from dao.tools.sandbox import kill_group
 from dao.traces.reader import read_trace
+from dao.wording import listing
 
 LOG_BYTES = 2**20
 # Cut off after redaction, so that no half of a secret is left at the edge.
@@ -62,7 +67,9 @@ class CommandAgent:
         with tempfile.TemporaryDirectory(prefix="dao-", ignore_cleanup_errors=True) as private:
             output, config = Path(private, "output"), Path(private, "agent.json")
             output.mkdir()
-            config.write_bytes(to_utf8(to_json(live_document(self.agent.config))))
+            # The prompt goes inline, so that the program gets the frozen one and not today's file.
+            frozen = {"instructions": {"file": None, "inline": self.agent.instructions}} if self.agent.prompt else {}
+            config.write_bytes(to_utf8(to_json(live_document(self.agent.config) | frozen)))
             variables = {"DAO_TASK_DIR": task.context.parent, "DAO_OUTPUT_DIR": output, "DAO_AGENT_CONFIG": config}
             status = await self._run({name: str(path) for name, path in variables.items()}, limit, *logs.values())
             for name, log in logs.items():
@@ -95,7 +102,7 @@ class CommandAgent:
         )
         readers = [asyncio.create_task(out.drain(process.stdout)), asyncio.create_task(err.drain(process.stderr))]
         try:
-            async with asyncio.timeout(limit):
+            async with _lifeline(process.pid, Path(variables["DAO_AGENT_CONFIG"]).parent), asyncio.timeout(limit):
                 # process.wait() would also wait for any background child that holds the pipes.
                 while process.returncode is None:
                     await asyncio.sleep(0.02)
@@ -108,10 +115,29 @@ class CommandAgent:
                 reader.cancel()
 
 
+@asynccontextmanager
+async def _lifeline(group: int, private: Path) -> AsyncIterator[None]:
+    """If dao is killed outright, a shell sees its input close, ends the program and removes the secrets."""
+    if sys.platform == "win32":
+        yield
+        return
+    script = 'read _; kill -s KILL -- "-$0"; PATH=/usr/bin:/bin:$PATH rm -rf -- "$1"'
+    command = ["/bin/sh", "-c", script, str(group), str(private)]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, start_new_session=True
+    ) as guard:
+        try:
+            yield
+        finally:
+            guard.kill()
+
+
 def _collect(output: Path, journal: TaskJournal) -> str | None:
     """Copy in what the command left, and return the failure reason of its own trace."""
     trace = journal.trace
     trace.steps_understood = False
+    if others := sorted({path.name for path in output.glob("*")} - {names.PREDICTION, names.TRACE}):
+        journal.notice(f"The command also left {listing(others)}; only {names.PREDICTION} and {names.TRACE} are kept.")
     try:
         if (output / names.PREDICTION).exists():
             journal.copy_in(names.PREDICTION, read_bytes(output / names.PREDICTION))

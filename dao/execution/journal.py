@@ -130,7 +130,9 @@ class TaskJournal:
         # Only the newest step can still change, so the others are cleaned and serialised once.
         del self._step_texts[max(0, len(self._step_texts) - 1) :]
         stored = to_stored(self.trace.model_copy(update={"steps": self.steps[len(self._step_texts) :]}))
-        document = self.redactor.json(stored.model_dump())
-        self._step_texts += map(to_json, document.pop("steps"))
+        for step in stored.steps:
+            cleaned = self.redactor.json(whole := step.model_dump())
+            self._step_texts.append(to_json(cleaned | {"redacted": step.redacted or cleaned != whole}))
+        document = self.redactor.json(stored.model_dump(exclude={"steps"}))
         steps = ",\n".join(self._step_texts)
         return f'{to_json(document).removesuffix("}")}, "steps": [\n{steps}\n]}}\n'

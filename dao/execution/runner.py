@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from dao import __version__, wording
 from dao.config.loader import LoadedAgent
 from dao.datasets.dataset import Dataset
-from dao.errors import DaoError
+from dao.errors import DaoError, FileError
 from dao.execution.command import CommandAgent
 from dao.execution.task import Solver, TaskRunner
 from dao.execution.watcher import Watcher
@@ -70,6 +70,9 @@ class Launch:
             stop = requested
         except KeyboardInterrupt:
             stop = _StopError("ctrl_c")
+        except FileError as error:
+            stop = _StopError("error", error.portable)
+            raise
         finally:
             for folder in unfinished:
                 _close(folder, stop)
@@ -108,7 +111,7 @@ class Launch:
         waiting, done, activity = iter(todo), len(task_ids) - len(todo), f"Running {run.id}"
         self.progress.advance(activity, 0, len(task_ids))
         if done:
-            self.progress.advance(activity, done, len(task_ids), f"{done:,} had ended before")
+            self.progress.advance(activity, done, len(task_ids), "these had ended before the resume")
 
         async def work(runner: TaskRunner) -> None:
             nonlocal done
@@ -132,7 +135,7 @@ class Launch:
         # LangGraph is slow to import, and a command agent doesn't need it.
         from dao.execution.builtin import builtin_agent
 
-        return builtin_agent(self.agent, self.arguments, self.jail, run.path, self.watcher)
+        return builtin_agent(self.agent, self.arguments, self.jail, run.path, self.watcher, self.progress)
 
 
 def _close(folder: Path, stop: _StopError | None) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dao import wording
+from dao.config.fields import Leaf, map_leaves
 from dao.config.loader import LoadedAgent, load_agent
 from dao.config.snapshot import frozen_config, lost_secrets, restore_agent, take_snapshot
 from dao.datasets.dataset import Dataset, DatasetChoice, recall_dataset
@@ -22,6 +23,7 @@ from dao.store.events import append_event
 from dao.store.files import digest_file
 from dao.store.names import DEFAULT_RUNS
 from dao.store.records import Manifest, Repeat, RunArguments, RunConfig, now, write_record
+from dao.store.redaction import REDACTED
 from dao.store.run import Run
 from dao.store.runs import create_run_folders, open_run
 from dao.tools.jail import Jail, choose_jail
@@ -58,7 +60,7 @@ def start_runs(request: RunRequest, progress: Progress = SILENT, watcher: Watche
         if request.free_form:
             if request.dataset:
                 raise DaoError("Give either --question or a dataset, not both.")
-            dataset = unless_started.enter_context(request.free_form.as_dataset(runs_dir))
+            dataset = unless_started.enter_context(request.free_form.as_dataset(runs_dir, request.agent_file))
         else:
             dataset = _dataset(request, agent, source)
         task_ids = _select_tasks(dataset, arguments)
@@ -66,7 +68,7 @@ def start_runs(request: RunRequest, progress: Progress = SILENT, watcher: Watche
         snapshot = take_snapshot(agent, arguments)
         if lost := lost_secrets(snapshot):
             progress.warn(
-                f"This run can't be resumed, since {wording.listing(lost)} can't be stored. Use ${{VARIABLE}} there."
+                f"This run can't be resumed: {wording.listing(lost)} holds a secret that is no ${{VARIABLE}}."
             )
         group, folders = create_run_folders(runs_dir, request.run_id or agent.kit.run_id, request.repeats)
         unless_started.pop_all()
@@ -82,6 +84,13 @@ def start_runs(request: RunRequest, progress: Progress = SILENT, watcher: Watche
 
 
 def require_runnable(agent: LoadedAgent) -> None:
+    def refuse_redacted(leaf: Leaf) -> None:
+        if leaf.secret == REDACTED:
+            raise DaoError(
+                f"{leaf.path} is {REDACTED}, as in a run_config.json. Give the secret, or use --from-snapshot."
+            )
+
+    map_leaves(agent.config.model_dump(), refuse_redacted)
     if agent.config.type == "command":
         require_program(agent)
     elif agent.config.model and agent.config.model.script:

@@ -17,6 +17,7 @@ from dao.traces.stored import WRITER
 from dao.traces.trace import REACT_AGENT, Trace
 
 _AGENT_TYPES = {"react": REACT_AGENT, "planner": "langgraph_agent", "command": "command"}
+_HISTORY_REDACTED = "After the resume, the model saw *** where its earlier steps had held the value of a secret."
 
 
 class Solver(Protocol):
@@ -61,6 +62,10 @@ class TaskRunner:
         if trace is None:
             return Trace(task_id=task_id, dialect=WRITER, agent_type=_AGENT_TYPES[kind], status="running")
         trace.status = "running"
+        if trace.steps and trace.steps[-1].redacted and any(call.ok is None for call in trace.steps[-1].calls):
+            trace.steps.pop()  # Its calls would run with *** in them, so the model is asked again.
+        if any(step.redacted for step in trace.steps) and _HISTORY_REDACTED not in trace.notices:
+            trace.notices.append(_HISTORY_REDACTED)
         if trace.steps:
             trace.extra.setdefault("resumed_after_steps", []).append(len(trace.steps))
         return trace

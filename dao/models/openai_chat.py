@@ -13,13 +13,19 @@ from pydantic import ValidationError
 from dao.config.model import OPENAI_ENDPOINT, ModelConfig
 from dao.models.chat_messages import Completion, to_messages, to_reply
 from dao.models.protocol import AccessError, Briefing, ModelError, Reply
-from dao.models.retries import PassingError, retry_after, with_retries
+from dao.models.retries import PassingError, UnavailableError, retry_after, with_retries
 from dao.store.files import parse_json
 from dao.store.records import first_problem
 from dao.store.redaction import Redactor
 from dao.traces.trace import Step
 
-_ABOUT_ACCESS = re.compile(r"key|auth|permission|access|quota|billing", re.IGNORECASE)
+# After so many tasks in a row the endpoint is taken to be down, and the run stops rather than fail all the rest.
+_OUTAGE = 3
+_LONGEST_WAIT = 90
+_ABOUT_ACCESS = {
+    400: re.compile(r"api.key (?:is )?(?:not valid|invalid|expired)|credit balance", re.IGNORECASE),
+    403: re.compile(r"key|auth|permission|access|quota|billing", re.IGNORECASE),
+}
 _ABOUT_QUOTA = re.compile(r"quota|billing|balance|credit", re.IGNORECASE)
 
 
@@ -27,6 +33,7 @@ class OpenAIChat:
     def __init__(self, config: ModelConfig, redactor: Redactor) -> None:
         url = urlsplit(config.endpoint or OPENAI_ENDPOINT)
         self._config, self._native, self._redactor = config, config.tool_calls == "native", redactor
+        self._unavailable_in_a_row = 0
         self._place = url.netloc.rpartition("@")[2]
         options: dict[str, Any] = {
             "default_query": dict(parse_qsl(url.query)),
@@ -57,7 +64,17 @@ class OpenAIChat:
         request: dict[str, Any] = self._settings | {"messages": to_messages(briefing, steps, self._native)}
         if self._native:
             request["tools"] = [{"type": "function", "function": asdict(tool)} for tool in briefing.tools]
-        return await with_retries(lambda: self._ask(request, steps), self._config.max_retries, briefing.setbacks)
+        try:
+            reply = await with_retries(
+                lambda: self._ask(request, steps), self._config.max_retries, briefing.note_setback
+            )
+        except UnavailableError as error:
+            self._unavailable_in_a_row += 1
+            if self._unavailable_in_a_row >= _OUTAGE:
+                raise AccessError(str(error)) from None
+            raise
+        self._unavailable_in_a_row = 0
+        return reply
 
     async def close(self) -> None:
         await self._client.close()
@@ -71,12 +88,12 @@ class OpenAIChat:
                 create = self._client.chat.completions.with_raw_response.create
                 body = (await create(model=request["model"], messages=[], extra_body=request)).http_response.text
         except TimeoutError:
-            raise PassingError(f"no reply from {self._place} within {limit:g} s") from None
+            raise PassingError(f"no reply from {self._place} within {limit:g} s", None, UnavailableError) from None
         except openai.APIStatusError as error:
             raise self._refusal(error) from None
         except openai.APIError as error:
             cause = self._quote(str(error.__cause__ or error.message))
-            raise PassingError(f"the connection to {self._place} failed: {cause}") from None
+            raise PassingError(f"the connection to {self._place} failed: {cause}", None, UnavailableError) from None
         try:
             return to_reply(Completion.model_validate(parse_json(body)), steps, self._native)
         except ValueError as error:
@@ -86,13 +103,19 @@ class OpenAIChat:
     def _refusal(self, error: openai.APIStatusError) -> ModelError:
         status, body = error.status_code, error.response.text
         message = f"HTTP {status}: {self._quote(body)}"
-        # A 403 may also be about this task's content, which must not stop the other tasks.
-        if status in (401, 402) or (status == 403 and _ABOUT_ACCESS.search(body)):
+        # A 400 or 403 may also be about this task's content, which must not stop the other tasks.
+        if status in (401, 402) or (status in _ABOUT_ACCESS and _ABOUT_ACCESS[status].search(body)):
             return AccessError(message)
+        if status == 404:
+            return AccessError(f"{message}. Check model.name, and model.endpoint, which usually ends in /v1.")
         if status in (408, 409, 429) or status >= 500:
+            pause = retry_after(error.response.headers)
+            if pause and pause > _LONGEST_WAIT:
+                return AccessError(f"{message}. It asks for a pause of {pause:.0f} s.")
             # Some providers call their per-minute limit a quota, so only one that outlasts the retries is exhausted.
-            lasting = AccessError if status == 429 and _ABOUT_QUOTA.search(body) else ModelError
-            return PassingError(message, retry_after(error.response.headers), lasting)
+            if status == 429 and _ABOUT_QUOTA.search(body):
+                return PassingError(message, pause, AccessError)
+            return PassingError(message, pause, UnavailableError if status in (429, 502, 503, 504) else ModelError)
         return ModelError(message)
 
     def _quote(self, body: str) -> str:

@@ -1,7 +1,7 @@
 """What an agent needs of a model. The steps so far are the conversation, so nothing else has to be kept."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 from dao.traces.trace import Step, ToolCall
@@ -23,8 +23,8 @@ class Briefing:
     tools: Sequence[ToolSpec] = ()
     directive: str = ""
     """What the agent tells the model just before this reply."""
-    setbacks: list[str] = field(default_factory=list)
-    """The client notes each failed try here."""
+    note_setback: Callable[[str], None] = lambda cause: None
+    """Told of each failed try that will be repeated."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class ModelError(Exception):
 
 
 class AccessError(ModelError):
-    """The key was refused or the quota is used up, so every other task would fail too."""
+    """The key was refused, the quota is used up or the endpoint is gone, so every other task would fail too."""
 
 
 class Model(Protocol):

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import math
 import random
 import time
 from collections.abc import Awaitable, Callable, Mapping
@@ -10,6 +11,10 @@ from email.utils import parsedate_to_datetime
 from dao.models.protocol import ModelError, Reply
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 30.0
+
+
+class UnavailableError(ModelError):
+    """The endpoint was unreachable or busy through every try, which is seldom the fault of the request."""
 
 
 class PassingError(ModelError):
@@ -22,15 +27,17 @@ class PassingError(ModelError):
         self.retry_after, self.if_it_lasts = retry_after, if_it_lasts
 
 
-async def with_retries(request: Callable[[], Awaitable[Reply]], retries: int, setbacks: list[str]) -> Reply:
-    """Each failure is noted in `setbacks`. The task's own timeout ends a pause that is too long."""
+async def with_retries(
+    request: Callable[[], Awaitable[Reply]], retries: int, note_setback: Callable[[str], None]
+) -> Reply:
+    """The task's own timeout ends a pause that is too long."""
     for attempt in range(retries + 1):
         try:
             return await request()
         except PassingError as error:
             if attempt == retries:
                 raise error.if_it_lasts(f"{error} (tried {attempt + 1} times)" if attempt else str(error)) from None
-            setbacks.append(str(error))
+            note_setback(str(error))
             # Jitter keeps workers that failed together from coming back together.
             backoff = min(_FIRST_PAUSE * 2**attempt, _LONGEST_PAUSE) * random.uniform(0.75, 1)
             await asyncio.sleep(error.retry_after or backoff)
@@ -39,13 +46,13 @@ async def with_retries(request: Callable[[], Awaitable[Reply]], retries: int, se
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
     """Retry-After is seconds or a date; OpenAI and Azure also send milliseconds."""
-    readers: dict[Callable[[str], float], str] = {
-        (lambda text: float(text) / 1000): "retry-after-ms",
-        float: "retry-after",
-        (lambda text: parsedate_to_datetime(text).timestamp() - time.time()): "retry-after",
-    }
-    for read, name in readers.items():
+    readers: list[tuple[str, Callable[[str], float]]] = [
+        ("retry-after-ms", lambda text: float(text) / 1000),
+        ("retry-after", float),
+        ("retry-after", lambda text: parsedate_to_datetime(text).timestamp() - time.time()),
+    ]
+    for name, read in readers:
         with contextlib.suppress(KeyError, ValueError, OverflowError):
-            if 0 < (seconds := read(headers[name])) < 86_400:
+            if 0 < (seconds := read(headers[name])) < math.inf:
                 return seconds
     return None

@@ -13,9 +13,9 @@ MIN_SECRET_LENGTH = 8
 
 _SECRET_NAME = re.compile(
     r"secret|passw(?:or)?d|passphrase|credential|token\b|(?:api|access|private) ?key"
-    r"|\b(?:key|authorization|auth|cookie|pass|pat|sig|signature)$| pwd$"
+    r"|\b(?:keys?|authorization|auth|cookie|pass|pat|sig|signature)$| pwd$"
 )
-_URL_PASSWORD = re.compile(r"(://([^/\s:@]{0,200}):)([^/\s]{1,500})(?=@)")
+_URL_PASSWORD = re.compile(r"(://([^/\s:@]{0,200}):)((?![0-9]+/)[^\s\"'<>]{1,500}?)(?=@[^@\s/]*(?![^\s/]))")
 _URL_PARAMETER = re.compile(r"([?&]([\w.-]{1,60})=)([^&#\s\"'<>\\]+)")
 
 

@@ -42,6 +42,8 @@ class StepFacts(BaseModel):
     input_tokens: int | None = Field(default=None, lt=10**15)
     output_tokens: int | None = Field(default=None, lt=10**15)
     confidence: float | None = None
+    redacted: bool = False
+    """A secret was removed from the step as it was stored."""
     detail: Any = None
     """What a step that is no tool call produced, such as a plan."""
     extra: dict[str, Any] = Field(default_factory=dict)

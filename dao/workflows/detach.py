@@ -74,9 +74,11 @@ class _Reporter(Watcher):
 def _main() -> None:
     request, reporter = pickle.load(sys.stdin.buffer), _Reporter()
     try:
-        run_and_score(request, reporter, reporter)
-    except (DaoError, OSError) as error:
-        reporter.tell("error", str(error))
+        for run in run_and_score(request, reporter, reporter):
+            if run.stop_reason:
+                reporter.tell("stopped", f"{run.run_id}: {run.stop_reason}")
+    except Exception as error:  # There is no terminal for a traceback.
+        reporter.tell("error", str(error) if isinstance(error, DaoError) else f"{type(error).__name__}: {error}")
     else:
         if isinstance(request, ResumeRequest):  # It may have had nothing left to do.
             reporter.started([Run(request.folder)])

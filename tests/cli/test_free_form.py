@@ -37,7 +37,7 @@ def test_gold_scores_it_and_stays_out_of_the_context_with_hidden_files_and_runs(
         strict_json(files.dao(*ASK, "--context", ".", "--gold", "right.csv", "--json").stdout)["standing"]["score"] == 1
     )
     listed = [path for path, _ in files.trace()["steps"][0]["observation"]["content"]["rows"]]
-    assert listed == ["a.csv", "agent.yaml", "b.csv", "script.yaml", "terms.txt"]
+    assert listed == ["a.csv", "b.csv", "script.yaml", "terms.txt"]
     assert not any(name.endswith(".env") for name in files_under(files.runs))
 
 

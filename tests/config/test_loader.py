@@ -34,6 +34,7 @@ def test_variables_and_defaults(tmp_path):
         ("model: {name: m, endpoint: 'localhost:8000'}", "must be an http or https URL"),
         ("model: {name: m, endpoint: 'http://h.test/v1/chat/completions'}", "must end before /chat/completions"),
         ("model: {provider: scripted}", "needs `script`"),
+        ("model: {name: m, api_key: $MY_KEY}", "needs braces"),
         ("model: gpt", "model: must be a mapping"),
         ("name: x", "model: is required"),
         (MODEL + "instructions: {file: missing.md}", "missing.md: does not exist"),

@@ -17,13 +17,13 @@ from tests.project import ACCEPT, ANSWER_ONE, PLAN, call, files_under, wait_for,
 EVERY_BLOCK = """
 name: everything
 type: command
-command: [PYTHON, leaky.py, --token, "${V_FLAG}", "--api-key=${V_ASSIGNED}"]
+command: [PYTHON, leaky.py, --token, "${V_FLAG}", "--api-key=${V_ASSIGNED}", -H, "Authorization: Bearer ${V_CURL}", "host=db password=${V_DSN}"]
 instructions: {file: prompt.md}
 model: {provider: azure_openai, name: m, endpoint: "https://ann:${V_PASSWORD}@model.test", api_version: 2024-10-21, api_key: "${V_MODEL}", max_tokens: 4096, prices: {input: 1, output: 2}}
 embedding_provider: {provider: openai, name: e, endpoint: "https://embed.test/v1?token=${V_QUERY}&region=eu", api_key: "${V_EMBED}"}
 tools:
   - {name: f, type: Function, function: "tools:lookup"}
-  - {name: s, type: mcp, command: serve, args: [--port, 80], env: {DB_PASSWORD: "${V_ENV}", DEBUG: true}}
+  - {name: s, type: mcp, command: serve, args: [--port, 80], env: {DB_PASSWORD: "${V_ENV}", DEBUG: true, USE_AUTH: false, OPENAI_KEYS: "${V_PLURAL}", DB: "pg://u:${V_URL}/x@db/y"}}
   - {name: h, type: mcp, transport: http, url: "https://mcp.test/x", headers: {Authorization: "Bearer ${V_BEARER}", X.Api.Key: "${V_HEADER}", Accept: text/plain}}
   - {name: p, type: prompt, template: "Summarise {{ text }} for ${OTHER_SECRET}"}
   - {name: d, type: hierarchical_document, source_paths: [doc/a.md]}
@@ -36,7 +36,7 @@ evaluations:
 test_cases:
   - name: one
     input: How many?
-    ground_truth: 7
+    ground_truth: {key: Paris}
     files: [{path: sales.xlsx, type: excel, sheet: Q1, range: "A1:B9", description: Sales}, {path: a.pdf, type: pdf, pages: [1, 2]}]
 claude:
   working_directory: work
@@ -66,7 +66,7 @@ def run_everything(project, text):
     for name, content in {
         "agent.yaml": text,
         "leaky.py": LEAKY,
-        "prompt.md": "---\nv: 2\n---\nBe brief.",
+        "prompt.md": "---\napi_key: dummy-front-matter\n---\nBe brief.",
         "sales.xlsx": "FILE-BYTES",
     }.items():
         write(project.root / name, content)

@@ -96,7 +96,7 @@ def test_at_the_terminals_prompt(project):
     prepare(project, 3, {"task_2": [PLAN, SECOND_PLAN, ANSWER_ONE, ACCEPT]})
     keyboard, terminal = pty.openpty()
     with project.start(*GUIDED, "--checkpoint-timeout", "0", stdin=terminal) as process:
-        for lines in (["can you explain?", "A"], ["r sum 数据"], ["cancel"]):
+        for lines in (["can you explain?", "\x04A"], ["r sum 数据"], ["cancel"]):
             for line in lines:
                 while "Type a to approve" not in process.stderr.readline():
                     assert process.poll() is None

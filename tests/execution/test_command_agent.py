@@ -127,3 +127,31 @@ def test_a_missing_program_is_refused_before_the_run(project):
     with pytest.raises(DaoError, match="no program"):
         project.run()
     assert not project.runs.exists()
+
+
+def test_kill_9_takes_the_program_and_its_secrets_along(project):
+    prepare(
+        project,
+        'time.sleep(0.5); pathlib.Path("a").write_text(f"{os.getpid()} {out}"); os.rename("a", "seen"); time.sleep(600)',
+    )
+    with project.start("run", "agent.yaml", "--dataset", "bench") as process:
+        wait_for((project.root / "seen").exists, process)
+        process.kill()
+    pid, output = (project.root / "seen").read_text().split(" ", 1)
+    wait_for(lambda: not is_alive(pid) and not Path(output).parent.exists())
+
+
+def test_the_program_gets_the_frozen_prompt(project):
+    code = 'print(json.load(open(os.environ["DAO_AGENT_CONFIG"]))["instructions"]["inline"]); answer()'
+    write(project.root / "prompt.md", "ONE")
+    prepare(project, code, instructions={"file": "prompt.md"})
+    project.run()
+    write(project.root / "prompt.md", "TWO")
+    project.dao("run", "--from-snapshot", "r", "--run-id", "again")
+    assert (project.runs / "again/task_1/stdout.txt").read_text() == "ONE\n"
+
+
+def test_a_key_that_was_copied_from_a_snapshot_is_refused(project):
+    prepare(project, "answer()", model={"name": "m", "api_key": "***"})
+    with pytest.raises(DaoError, match=r"model\.api_key is \*\*\*"):
+        project.run()

@@ -226,3 +226,44 @@ def test_a_timeout_during_retries_names_what_was_failing(project, endpoint):
     project.agent(model=endpoint.model(), task_timeout_seconds=3)
     project.run()
     assert "kept failing with “HTTP 503: overloaded”" in project.evaluate().task_evaluation("task_1").diagnosis
+
+
+@pytest.mark.parametrize(
+    ("fault", "pause", "failed"),
+    [((503, "down"), "0.01", 2), (DROP, "0.01", 2), ((429, "later"), "3600", 0), ((404, "?"), "0.01", 0)],
+)
+def test_an_outage_stops_the_run_rather_than_fail_every_task(project, endpoint, fault, pause, failed):
+    make_tasks(project, 6)
+    endpoint.replies, endpoint.retry_after = [fault], pause
+    project.agent(model=endpoint.model(max_retries=1))
+    assert project.run(workers=1).status == "stopped"
+    assert any("trying again after" in warning for warning in project.warnings) == bool(failed)
+    endpoint.replies = [ANSWER]
+    run = project.resume()
+    assert [read_attempt(run, task_id).status for task_id in run.task_ids] == ["failed"] * failed + ["succeeded"] * (
+        6 - failed
+    )
+
+
+def test_a_closed_pipe_does_not_end_the_run(project, endpoint):
+    make_tasks(project, 3)
+    endpoint.replies.append(ANSWER)
+    project.agent(model=endpoint.model())
+    with project.start(*RUN) as process:
+        process.stderr.close()
+        assert "scores 1.00 on 3 tasks" in process.stdout.read()
+
+
+def test_a_redacted_call_is_asked_for_again_and_lost_variables_are_announced(project, endpoint, monkeypatch):
+    monkeypatch.setenv("DUMMY_PASSWORD", "postgres")
+    make_tasks(project, 1)
+    slow = completion(("execute_python", json.dumps({"code": "import time; time.sleep(600); print('postgres')"})))
+    endpoint.replies += [completion(("execute_python", '{"code": "x = 7"}')), slow, ANSWER]
+    project.agent(model=endpoint.model())
+    with project.start(*RUN) as process:
+        wait_for(lambda: len(endpoint.requests) == 2 and len(project.trace()["steps"]) == 2, process)
+        process.terminate()
+    assert project.resume().status == "finished"
+    assert [step["action"] for step in project.trace()["steps"]] == ["execute_python", "answer"]
+    assert "***" not in str(endpoint.requests[2])
+    assert "variables and temporary tables are lost" in endpoint.requests[2]["messages"][-1]["content"]

@@ -112,7 +112,7 @@ def test_rate_limits_and_server_faults_are_retried(solve, endpoint):
     ("reply", "requests", "reason"),
     [
         ((500, "oops"), 2, "HTTP 500: oops"),
-        ((404, "no"), 1, "HTTP 404"),
+        ((422, "no"), 1, "HTTP 422"),
         ((403, "flagged content"), 1, "HTTP 403"),
         ((200, "<html>"), 2, "not JSON"),
         ((200, '{"choices": []}'), 2, "choices"),

@@ -44,6 +44,7 @@ def test_masked(text, masked):
         "https://a.test/home/page",
         "the bearer certificate",
         "http://127.0.0.1:8000/v1",
+        "http://127.0.0.1:8000/users/ann@host.test",
     ],
 )
 def test_left_alone(text):
