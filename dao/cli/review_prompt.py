@@ -54,7 +54,11 @@ class ReviewPrompt(Watcher):
     def _read_answers(self) -> None:
         # Not sys.stdin: a thread that waits inside its lock would crash the interpreter at exit.
         while os.isatty(0):
-            if not (line := os.read(0, 65536)):  # Ctrl-D
+            try:
+                line = os.read(0, 65536)
+            except OSError:  # The terminal has gone; other shells can still answer.
+                return
+            if not line:  # Ctrl-D
                 time.sleep(0.1)
                 continue
             word, _, instruction = line.decode(errors="replace").strip().partition(" ")

@@ -23,7 +23,7 @@ model: {provider: azure_openai, name: m, endpoint: "https://ann:${V_PASSWORD}@mo
 embedding_provider: {provider: openai, name: e, endpoint: "https://embed.test/v1?token=${V_QUERY}&region=eu", api_key: "${V_EMBED}"}
 tools:
   - {name: f, type: Function, function: "tools:lookup"}
-  - {name: s, type: mcp, command: serve, args: [--port, 80], env: {DB_PASSWORD: "${V_ENV}", DEBUG: true, USE_AUTH: false, OPENAI_KEYS: "${V_PLURAL}", DB: "pg://u:${V_URL}/x@db/y"}}
+  - {name: s, type: mcp, command: serve, args: [--port, 80], env: {DB_PASSWORD: "${V_ENV}", DEBUG: true, USE_AUTH: false, OPENAI_KEYS: "${V_PLURAL}", DB: "pg://u:${V_URL}@db/y"}}
   - {name: h, type: mcp, transport: http, url: "https://mcp.test/x", headers: {Authorization: "Bearer ${V_BEARER}", X.Api.Key: "${V_HEADER}", Accept: text/plain}}
   - {name: p, type: prompt, template: "Summarise {{ text }} for ${OTHER_SECRET}"}
   - {name: d, type: hierarchical_document, source_paths: [doc/a.md]}
@@ -49,7 +49,10 @@ claude:
   subagents: {enabled: true, max_parallel: 2}
   allowed_tools: [Read]
 """.replace("PYTHON", sys.executable)
-SECRETS = {name: f"dummy-{name.lower()}-value" for name in re.findall(r"\$\{(\w+)\}", EVERY_BLOCK)}
+SECRETS = {
+    name: f"dummy-{name.lower()}-value" + "/slash" * (name == "V_URL")
+    for name in re.findall(r"\$\{(\w+)\}", EVERY_BLOCK)
+}
 LEAKY = """
 import json, os, pathlib, sys
 config, out = pathlib.Path(os.environ["DAO_AGENT_CONFIG"]).read_text(), pathlib.Path(os.environ["DAO_OUTPUT_DIR"])
