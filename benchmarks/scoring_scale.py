@@ -4,8 +4,10 @@ Each measurement is a whole `dao eval` in a new process, timed after its imports
 """
 
 import json
+import os
 import random
 import resource
+import shutil
 import statistics
 import sys
 import tempfile
@@ -52,6 +54,11 @@ def make_run(folder: Path, tasks: int) -> None:
 
 
 def measure(folder: Path, tasks: int) -> tuple[float, float]:
+    # Each measurement is a first scoring, and doesn't pay for the disk writes of the one before.
+    for entry in (folder / "run").iterdir():
+        if not (entry / "trace.json").exists():
+            shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+    os.sync()
     started = time.perf_counter()
     summary = evaluate_run(Run(folder / "run"), EvaluationOptions(DatasetChoice(folder / "data")))
     seconds = time.perf_counter() - started
