@@ -59,3 +59,20 @@ def seconds(value: float | None) -> str:
     if value < 1:
         return f"{value * 1000:.0f} ms"
     return f"{value:.1f} s" if value < 120 else f"{value / 60:,.1f} min"
+
+
+def signed(value: float | None, places: int = 3) -> str:
+    if value is None:
+        return UNKNOWN
+    return f"{value:+.{places}f}" if round(value, places) else f"{0:.{places}f}"
+
+
+def signed_interval(bounds: tuple[float, float] | None) -> str:
+    return UNKNOWN if bounds is None else f"{signed(bounds[0])} to {signed(bounds[1])}"
+
+
+def p_value(value: float | None) -> str:
+    if value is None:
+        return UNKNOWN
+    # Rounding must not carry a value across the threshold.
+    return "p < 0.0001" if value < 0.0001 else f"p = {min(value, 0.0499) if value < 0.05 else value:.4f}"

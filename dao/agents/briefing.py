@@ -49,6 +49,7 @@ async def prepare_briefing(
             text += f"\n[cut: go on with read_doc at page {_KNOWLEDGE_PAGES + 1}]"
         sections[path] = text
     sections["Question"] = task.question
+    sections["Guidance from a reviewer"] = task.guidance
     prompt = "\n\n".join(f"# {title}\n{text.strip()}" for title, text in sections.items() if text)
     system = f"{_SYSTEM.format(max_steps=max_steps)}\n\n{instructions}".strip()
     return Briefing(task.id, system, prompt), notices

@@ -1,1 +1,1 @@
-"""Reads stored runs: summaries and rankings."""
+"""Reads stored runs: summaries, rankings, comparisons and cohorts."""

@@ -6,12 +6,12 @@ from math import fsum
 
 from pydantic import BaseModel
 
+from dao.analysis.facts import RunFacts
 from dao.datasets.answer_key import MetricSettings
-from dao.errors import FileError
 from dao.evaluation.intervals import wilson
-from dao.evaluation.stored import StoredEvaluation, load_evaluation
+from dao.evaluation.stored import StoredEvaluation
 from dao.evaluation.summary import Summary
-from dao.store.records import RunStatus, StopCause
+from dao.store.records import Arm, RunStatus, StopCause
 from dao.store.run import Run
 
 _STOP_REASONS = {
@@ -35,6 +35,15 @@ class Standing(BaseModel):
     scorable_tasks: int
 
 
+class RerunOf(BaseModel):
+    run: str
+    plan: str
+    arm: Arm
+
+    def __str__(self) -> str:
+        return f"{self.arm} rerun of {self.run}"
+
+
 class RunOverview(BaseModel):
     run_id: str
     status: RunStatus | None
@@ -48,6 +57,8 @@ class RunOverview(BaseModel):
     tasks: int
     summary: Summary | None
     standing: Standing | None
+    """A rerun has none: its tasks were picked, and it may have had help."""
+    rerun_of: RerunOf | None
     stale: str | None
     """Why the evaluation no longer describes the run."""
     damage: list[str]
@@ -61,11 +72,11 @@ class OpenedRun:
 
 
 def open_for_reading(run: Run) -> OpenedRun:
-    damage, evaluation, manifest = run.damage(), None, run.manifest
-    try:
-        evaluation = load_evaluation(run)
-    except FileError as error:
-        damage.append(f"{error.path.name} {error.cause}")
+    return open_facts(RunFacts(run))
+
+
+def open_facts(facts: RunFacts) -> OpenedRun:
+    run, evaluation, manifest, origin = facts.run, facts.evaluation, facts.run.manifest, facts.origin
     attempt = manifest.attempts[-1] if manifest else None
     stopped_by = attempt.stopped_by if attempt else None
     overview = RunOverview(
@@ -80,9 +91,10 @@ def open_for_reading(run: Run) -> OpenedRun:
         sandbox=manifest.sandbox if manifest else None,
         tasks=len(run.task_ids),
         summary=evaluation.summary if evaluation else None,
-        standing=_standing(evaluation) if evaluation else None,
+        standing=_standing(evaluation) if evaluation and not origin else None,
+        rerun_of=RerunOf(run=origin.run, plan=origin.plan, arm=origin.arm) if origin else None,
         stale=evaluation.why_stale if evaluation else None,
-        damage=damage,
+        damage=facts.damage,
     )
     return OpenedRun(run, evaluation, overview)
 

@@ -10,8 +10,10 @@ from dao.errors import DaoError, FileError
 from dao.evaluation.failures import explain_no_answer
 from dao.evaluation.records import TaskMetrics
 from dao.evaluation.summary import Summary
+from dao.review.record import guidance_to_withhold, withheld_from
 from dao.scoring.diff import MAX_DIFF_ROWS, Diff
 from dao.store.names import natural_order
+from dao.store.redaction import map_texts
 from dao.traces.attempt import Attempt, read_attempt
 from dao.traces.trace import Trace
 
@@ -41,6 +43,7 @@ class TaskView(TaskLine):
     notes: list[str]
     warnings: list[str]
     gold_hidden: bool = False
+    guidance_withheld: bool = False
     metrics: TaskMetrics | None = None
     diff: Diff | None = None
     answer: AnswerPreview | None = None
@@ -83,15 +86,24 @@ def _listed_tasks(opened: OpenedRun) -> list[str]:
 def view_tasks(opened: OpenedRun, hide_gold: bool = False) -> Iterator[TaskView]:
     """One at a time, so that memory follows the largest trace and not the run."""
     own = set(opened.run.task_ids)
+    secret = guidance_to_withhold(opened.run) if hide_gold else {}
     for task_id in _listed_tasks(opened):
-        yield _view(opened, task_id, task_id in own, hide_gold)
+        yield _without(_view(opened, task_id, task_id in own, hide_gold), secret.get(task_id))
 
 
-def view_task(opened: OpenedRun, task_id: str) -> TaskView:
+def view_task(opened: OpenedRun, task_id: str, hide_gold: bool = False) -> TaskView:
     known = _listed_tasks(opened)
     if task_id not in known:
         raise DaoError(f"The run {opened.run.id} has no task {task_id!r}. {wording.suggest(task_id, known)}")
-    return _view(opened, task_id, task_id in opened.run.task_ids, hide_gold=False)
+    secret = guidance_to_withhold(opened.run).get(task_id) if hide_gold else None
+    return _without(_view(opened, task_id, task_id in opened.run.task_ids, hide_gold), secret)
+
+
+def _without(view: TaskView, guidance: str | None) -> TaskView:
+    if guidance is None:
+        return view
+    document = map_texts(view.model_dump(), lambda text: withheld_from(text, [guidance]))
+    return TaskView.model_validate(document | {"guidance_withheld": True})
 
 
 def _view(opened: OpenedRun, task_id: str, is_own: bool, hide_gold: bool) -> TaskView:

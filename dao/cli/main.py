@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from dao import __version__
-from dao.cli import inspecting, producing, reviewing, running
+from dao.cli import comparing, inspecting, producing, proving, rerunning, reviewing, running
 from dao.errors import DaoError
 
 app = typer.Typer(
@@ -32,7 +32,14 @@ app.command("eval-baseline", hidden=True)(producing.evaluate)
 app.command("build")(producing.build)
 app.command("runs")(inspecting.runs)
 app.command("show")(inspecting.show)
+app.command("compare")(comparing.compare)
+app.command("cohort")(comparing.cohort)
+app.command("ask")(comparing.ask)
+app.command("pack")(proving.pack)
+app.command("verify")(proving.verify)
 app.add_typer(reviewing.app, name="checkpoint")
+app.add_typer(rerunning.review_app, name="review")
+app.add_typer(rerunning.rerun_app, name="rerun")
 app.add_typer(dataset_app, name="dataset")
 
 

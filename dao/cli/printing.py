@@ -23,6 +23,7 @@ _SCRIPTED = "The model's replies were scripted, so this says nothing about a mod
 def print_runs(runs: Sequence[RunOverview]) -> None:
     def remarks(run: RunOverview) -> str:
         flags = {
+            str(run.rerun_of): run.rerun_of,
             "scripted": run.scripted,
             "score out of date": run.stale,
             "damaged": run.damage,
@@ -79,6 +80,7 @@ def print_run(run: RunView) -> None:
     facts = [
         run.agent and f"agent {run.agent}",
         run.model and f"model {run.model}",
+        run.rerun_of and str(run.rerun_of),
         run.status,
         count(run.tasks, "task"),
     ]
@@ -128,7 +130,7 @@ def print_task(task: TaskView, run: RunOverview, with_steps: bool = True) -> Non
         say(f"Recorded reason: {one_line(task.failure_reason, 600)}", "dim")
     if task.diff:
         say()
-        _print_diff(task.diff)
+        print_diff(task.diff)
     elif task.answer:
         say(f"\nThe answer, {count(task.answer.row_count, 'row')}:")
         shown = [
@@ -140,25 +142,28 @@ def print_task(task: TaskView, run: RunOverview, with_steps: bool = True) -> Non
         _print_step(step)
 
 
-def _print_diff(diff: Diff) -> None:
+def print_diff(diff: Diff, other: str = "gold") -> None:
     header = [
         one_line(column.predicted_name or column.gold_name or "", 40)
         + f" ({column.mark})" * (column.mark in ("missing", "extra"))
         for column in diff.columns[:_SHOWN_COLUMNS]
     ]
     rows = diff.rows[:_SHOWN_ROWS]
-    print_table(["", *header], ([f"{_SIGNS[r.mark]} {r.mark}", *map(_cell, r.cells[:_SHOWN_COLUMNS])] for r in rows))
+    print_table(
+        ["", *header],
+        ([f"{_SIGNS[r.mark]} {r.mark}", *(_cell(cell, other) for cell in r.cells[:_SHOWN_COLUMNS])] for r in rows),
+    )
     if len(rows) < sum(diff.row_counts.values()) or len(header) < len(diff.columns):
         counts = ", ".join(f"{number:,} {mark}" for mark, number in diff.row_counts.items() if number)
         say(f"Cut. In all: {count(len(diff.columns), 'column')}; rows {counts}. --json and the site show more.", "dim")
 
 
-def _cell(cell: DiffCell) -> str:
+def _cell(cell: DiffCell, other: str) -> str:
     def raw(value: Value | None) -> str:
         return "" if value is None else one_line(value.raw, 60) or "(empty)"
 
     return (
-        f"{raw(cell.predicted)} (gold: {raw(cell.gold)})"
+        f"{raw(cell.predicted)} ({other}: {raw(cell.gold)})"
         if cell.mark == "different"
         else raw(cell.predicted or cell.gold)
     )

@@ -28,6 +28,7 @@ def demo(
         return
     printing.print_runs(result.runs)
     terminal.say(f"\nSee why each task failed: {command_line(result.runs_dir, 'show', result.runs[0].run_id)}")
+    terminal.say(f"See whether guidance helped: {command_line(result.runs_dir, 'cohort', result.runs[0].run_id)}")
     terminal.say(f"Open {result.site.index.resolve().as_uri()}")
 
 

@@ -11,10 +11,10 @@ from dao.errors import DaoError
 from dao.wording import count
 
 if TYPE_CHECKING:
-    from dao.execution.resume import ResumeRequest
-    from dao.execution.start import RunRequest
+    from dao.workflows.run_and_score import Request
 
 Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Tasks to run at a time. Default: 4.")]
+Sandbox = Annotated[Literal["auto", "required", "off"] | None, typer.Option(help="Bubblewrap for model-written code. Default: auto.")]
 Detach = Annotated[bool, typer.Option("--detach", help="Go on in the background, also after the terminal closes.")]
 
 
@@ -48,10 +48,7 @@ def run(
     repeats: Annotated[int, typer.Option(min=1, max=100, metavar="N", help="Make N sibling runs.")] = 1,
     run_id: Annotated[str | None, typer.Option(metavar="ID", help="Default: the time in UTC.")] = None,
     no_eval: Annotated[bool, typer.Option("--no-eval", help="Don't score the run.")] = False,
-    sandbox: Annotated[
-        Literal["auto", "required", "off"] | None,
-        typer.Option(help="Bubblewrap for model-written code. Default: auto."),
-    ] = None,
+    sandbox: Sandbox = None,
     detach: Detach = False,
     runs_dir: Annotated[Path | None, options.RUNS_OPTION] = None,
     as_json: options.Json = False,
@@ -90,7 +87,7 @@ def run(
         repeats=repeats,
         arguments={name: value for name, value in given.items() if value is not None},
     )
-    _carry_out(request, detach, as_json)
+    carry_out(request, detach, as_json)
 
 
 def resume(
@@ -109,7 +106,7 @@ def resume(
     from dao.store.runs import open_run
 
     choice = DatasetChoice(dataset, task_root, gold_root)
-    _carry_out(ResumeRequest(open_run(reference, runs_dir).path, choice, workers), detach, as_json)
+    carry_out(ResumeRequest(open_run(reference, runs_dir).path, choice, workers), detach, as_json)
 
 
 def cancel(
@@ -130,7 +127,7 @@ def cancel(
             terminal.say(f"The other unfinished repeats of {repeat.group} stop with it; resume each by its id.")
 
 
-def _carry_out(request: "RunRequest | ResumeRequest", detached: bool, as_json: bool) -> None:
+def carry_out(request: "Request", detached: bool, as_json: bool) -> None:
     from dao.analysis.runs import open_for_reading
     from dao.analysis.tasks import view_task
     from dao.cli import printing, terminal
@@ -167,6 +164,10 @@ def _carry_out(request: "RunRequest | ResumeRequest", detached: bool, as_json: b
         terminal.say(f"Running in the background: {', '.join(overview.run_id for overview in overviews)}")
         show, stop = (command_line(runs_dir, word, first.run_id) for word in ("show", "cancel"))
         terminal.say(f"\nNext: {show}, or {stop}")
+        return
+    if first.rerun_of:
+        printing.print_runs(overviews)
+        terminal.say(f"\nNext: {command_line(runs_dir, 'cohort', first.rerun_of.run)}")
         return
     if len(overviews) > 1:
         printing.print_runs(overviews)

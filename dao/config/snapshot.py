@@ -15,7 +15,7 @@ from dao.errors import DaoError, FileError
 from dao.store import names
 from dao.store.files import digest_file
 from dao.store.records import GitState, PromptVersion, RunArguments, RunConfig, SnapshotMetadata
-from dao.store.redaction import REDACTED, redact_urls, secrets_in_urls
+from dao.store.redaction import REDACTED, Redactor, redact_urls, secrets_in_environment, secrets_in_urls
 from dao.store.run import Run
 
 _PROMPT = "prompt_version"
@@ -107,6 +107,13 @@ def restore_agent(run: Run, environment: Mapping[str, str] = os.environ) -> Load
             raise FileError(folder / prompt.path, f"has changed, and {_PROMPT} can't stand in for it: it held a secret")
         prompt = current
     return LoadedAgent(validate(path, document, AgentConfig), folder, prompt, templates, environment)
+
+
+def redactor_for(run: Run, environment: Mapping[str, str]) -> Redactor:
+    """For text that a reviewer adds to a run: the environment's secrets, and those that its agent takes from there."""
+    sources = run.config.metadata.secret_sources.values() if run.config else ()
+    named = [environment.get(use[1], "") for source in sources for use in VARIABLE.finditer(source)]
+    return Redactor([*secrets_in_environment(environment), *named])
 
 
 def _git_state(folder: Path) -> GitState | None:

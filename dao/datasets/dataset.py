@@ -24,6 +24,8 @@ class Task:
     difficulty: str
     context: Path
     extra: dict[str, Any]
+    guidance: str = ""
+    """What a reviewer tells the agent in a guided rerun."""
 
 
 def difficulty_order(difficulty: str) -> tuple[int, str]:

@@ -1,14 +1,12 @@
 """evaluation_report.md"""
 
-import html
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from dao import wording
 from dao.evaluation.records import SCORER_VERSION, TaskMetrics
 from dao.evaluation.summary import Summary
 from dao.scoring.causes import describe
-from dao.store.masking import mask
+from dao.store.markdown import bullets, inert, table
 from dao.wording import count, interval, number, percent, score
 
 
@@ -21,28 +19,28 @@ def report_text(summary: Summary, tasks: Sequence[TaskMetrics], scripted: bool) 
             f"; the run lacks {summary.absent_tasks:,} of the dataset's {summary.dataset_tasks:,}, and {treatment}"
         )
     sections = {
-        "Setup": _bullets(
+        "Setup": bullets(
             [
-                f"Dataset: {_text(summary.dataset)}",
+                f"Dataset: {inert(summary.dataset)}",
                 f"Scoring: {summary.settings} (scorer version {SCORER_VERSION})",
                 f"Coverage: {coverage}",
             ]
         ),
-        "Results": _table(
+        "Results": table(
             ["Figure", "Value", "95% interval (Wilson)"],
             [
                 ["Average score", score(overall.average_score), interval(overall.average_score_ci95)],
                 ["Share of perfect tasks", score(overall.perfect_rate), interval(overall.perfect_rate_ci95)],
             ],
         ),
-        "Difficulty": _table(
+        "Difficulty": table(
             ["Difficulty", "Scored tasks", "Perfect", "Average score", "95% interval"],
             (
-                [_text(level), f.scored_tasks, f.perfect_tasks, score(f.average_score), interval(f.average_score_ci95)]
+                [inert(level), f.scored_tasks, f.perfect_tasks, score(f.average_score), interval(f.average_score_ci95)]
                 for level, f in summary.by_difficulty.items()
             ),
         ),
-        "Reliability": _bullets(
+        "Reliability": bullets(
             [
                 f"An answer was submitted, right or not: {overall.successful_tasks:,} of {overall.total_tasks:,} tasks",
                 f"Failed before answering: {percent(overall.execution_failure_rate)} of tasks",
@@ -51,13 +49,13 @@ def report_text(summary: Summary, tasks: Sequence[TaskMetrics], scripted: bool) 
                 f"Failed tool calls: {percent(overall.tool_error_rate)}",
             ]
         ),
-        "Failures": _table(
+        "Failures": table(
             ["Root cause (by rule)", "Tasks", "Which"],
             ([describe(cause).label, n, _examples(tasks, cause)] for cause, n in failures.root_causes.items()),
         )
         if failures.root_causes
         else "None was found.",
-        "Efficiency": _table(
+        "Efficiency": table(
             ["Average for a task", "Value"],
             [
                 ["Steps", number(overall.average_trajectory_length)],
@@ -72,7 +70,7 @@ def report_text(summary: Summary, tasks: Sequence[TaskMetrics], scripted: bool) 
                 ["Recoveries from a failed call", score(overall.average_recoveries)],
             ],
         ),
-        "What these traces can't show": _bullets(blind_spots(tasks, scripted)),
+        "What these traces can't show": bullets(blind_spots(tasks, scripted)),
         "Recommendations": "\n".join(
             f"{rank}. **{describe(loss.root_cause).label}** cost {loss.score_lost:.3f} of the average score "
             f"({count(loss.tasks, 'task')}). {describe(loss.root_cause).advice}"
@@ -81,7 +79,7 @@ def report_text(summary: Summary, tasks: Sequence[TaskMetrics], scripted: bool) 
         or "No scored task lost anything.",
     }
     body = "".join(f"\n## {title}\n\n{text}\n" for title, text in sections.items())
-    return f"# Evaluation of {_text(summary.run_id)}\n{body}"
+    return f"# Evaluation of {inert(summary.run_id)}\n{body}"
 
 
 def blind_spots(tasks: Sequence[TaskMetrics], scripted: bool) -> list[str]:
@@ -102,18 +100,4 @@ def blind_spots(tasks: Sequence[TaskMetrics], scripted: bool) -> list[str]:
 
 
 def _examples(tasks: Sequence[TaskMetrics], cause: str) -> str:
-    return _text(wording.listing([task.task_id for task in tasks if task.root_cause == cause], 8))
-
-
-def _text(text: str) -> str:
-    """Users' text, made inert in Markdown and in whatever renders it."""
-    escaped = html.escape(" ".join(mask(text).split()), quote=False)
-    return re.sub(r"[\\`*\[\]{}|~:!$@]|(?<![^\W_])_|_(?![^\W_])", lambda mark: f"&#{ord(mark[0])};", escaped)
-
-
-def _bullets(lines: Iterable[str]) -> str:
-    return "\n".join(f"- {line}" for line in lines)
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in (header, ["---"] * len(header), *rows))
+    return inert(wording.listing([task.task_id for task in tasks if task.root_cause == cause], 8))

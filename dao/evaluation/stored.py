@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from dao.datasets.dataset import recall_dataset
+from dao.datasets.dataset import Dataset, DatasetChoice, recall_dataset
 from dao.datasets.identity import identify_task
-from dao.errors import FileError
+from dao.errors import DaoError, FileError
 from dao.evaluation.records import SCORER_VERSION, AttemptDigests, CallRow, Evaluation, TaskEvaluation, TaskMetrics
 from dao.evaluation.summary import Summary, summarise
 from dao.store import names
@@ -82,6 +82,24 @@ def load_evaluation(run: Run) -> StoredEvaluation | None:
     if tasks.keys() != record.tasks.keys():
         raise FileError(path, f"doesn't list the same tasks as {names.EVALUATION}")
     return StoredEvaluation(run, record, tasks)
+
+
+def dataset_for(run: Run, choice: DatasetChoice) -> Dataset:
+    remembered = remembered_dataset(run)
+    if not choice and remembered is None:
+        state = "is no longer where it was" if run.manifest else "is not known"
+        raise DaoError(f"The dataset of the run {run.id} {state}. Give --dataset DIR.")
+    return choice.open(remembered)
+
+
+def remembered_dataset(run: Run) -> Dataset | None:
+    if run.manifest and (dataset := recall_dataset(run.manifest.dataset, run.path)):
+        return dataset
+    try:
+        record = read_evaluation_record(run)
+    except FileError:
+        return None
+    return recall_dataset(record.dataset, run.path) if record else None
 
 
 def attempt_digests(run: Run, task_id: str) -> AttemptDigests:

@@ -81,19 +81,19 @@ def summarise(run_id: str, evaluation: Evaluation, tasks: Sequence[TaskMetrics])
         all_tasks=evaluation.all_tasks,
         dataset_tasks=evaluation.dataset_tasks,
         absent_tasks=evaluation.absent_tasks,
-        overall=_figures(tasks),
-        by_difficulty={level.capitalize(): _figures(levels[level]) for level in sorted(levels, key=difficulty_order)},
+        overall=figures_of(tasks),
+        by_difficulty={level.capitalize(): figures_of(levels[level]) for level in sorted(levels, key=difficulty_order)},
         failure_analysis=FailureAnalysis(
             failure_categories=_tally(task.failure_category for task in tasks),
             failure_stages=_tally(task.failure_stage for task in tasks),
             root_causes=_tally(task.root_cause for task in tasks),
-            score_lost=_losses(tasks),
+            score_lost=losses_of(tasks),
         ),
         bucket_distribution={bucket: buckets[bucket] for bucket in BUCKETS if buckets[bucket]},
     )
 
 
-def _figures(tasks: Sequence[TaskMetrics]) -> Figures:
+def figures_of(tasks: Sequence[TaskMetrics]) -> Figures:
     scores = [task.final_score for task in tasks if task.final_score is not None]
     perfect = sum(task.bucket == "perfect" for task in tasks)
     calls = sum(task.tool_calls or 0 for task in tasks)
@@ -123,7 +123,7 @@ def _figures(tasks: Sequence[TaskMetrics]) -> Figures:
     )
 
 
-def _losses(tasks: Sequence[TaskMetrics]) -> list[Loss]:
+def losses_of(tasks: Sequence[TaskMetrics]) -> list[Loss]:
     scored = sum(task.final_score is not None for task in tasks)
     lost = defaultdict(list)
     for task in tasks:

@@ -85,30 +85,22 @@ class EvaluationWriter:
                     thought=excerpt(step.thought, _LONGEST_TEXT),
                 )
             )
-            for call in step.calls:
-                self._calls.add(
-                    CallRow(
-                        **place,
-                        tool=call.name and excerpt(call.name, _LONGEST_TEXT),
-                        ok=call.ok,
-                        malformed=call.malformed,
-                        seconds=call.seconds,
-                        arguments=excerpt(to_json(call.arguments), _LONGEST_TEXT),
-                        error=call.error and excerpt(call.error, _LONGEST_TEXT),
-                    )
-                )
+        for row in call_rows(metrics.run_id, metrics.task_id, trace) if trace else ():
+            self._calls.add(row)
 
-    def publish(self, evaluation: Evaluation, summary: Summary, report: str, output_dir: Path | None) -> None:
+    def finish(self, evaluation: Evaluation, summary: Summary, report: str) -> None:
         self._sheets.close()
         self._write(f"{names.BASELINE}/{names.SUMMARY_METRICS}", record_text(summary))
         self._write(f"{names.BASELINE}/{names.REPORT}", report)
         self._write(names.EVALUATION, record_text(evaluation))
+
+    def publish(self, evaluation: Evaluation, output_dir: Path | None) -> None:
         if output_dir:
             for name in _BASELINE_FILES:
                 write_atomically(output_dir / name, (self._draft / names.BASELINE / name).read_bytes())
 
         earlier = self._earlier_evaluation()
-        ours, new = set(_files_of(earlier)) if earlier else set(), _files_of(evaluation)
+        ours, new = set(files_of(earlier)) if earlier else set(), files_of(evaluation)
         for folder in {names.TASK_EVALUATIONS, *([] if evaluation.baseline_elsewhere else [names.BASELINE])}:
             target = self._run.path / folder
             if target.is_symlink() or target.is_file():
@@ -151,7 +143,23 @@ class EvaluationWriter:
         (self._draft / name).write_bytes(to_utf8(text))
 
 
-def _files_of(evaluation: Evaluation) -> list[str]:
+def call_rows(run_id: str, task_id: str, trace: Trace) -> Iterator[CallRow]:
+    for step in trace.steps:
+        for call in step.calls:
+            yield CallRow(
+                run_id=run_id,
+                task_id=task_id,
+                step_index=step.index,
+                tool=call.name and excerpt(call.name, _LONGEST_TEXT),
+                ok=call.ok,
+                malformed=call.malformed,
+                seconds=call.seconds,
+                arguments=excerpt(to_json(call.arguments), _LONGEST_TEXT),
+                error=call.error and excerpt(call.error, _LONGEST_TEXT),
+            )
+
+
+def files_of(evaluation: Evaluation) -> list[str]:
     """What an evaluation puts in its run. evaluation.json comes last, since it vouches for the others."""
     return [
         *map(names.task_evaluation, evaluation.tasks),

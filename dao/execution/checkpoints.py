@@ -6,14 +6,13 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from dao.config.loader import VARIABLE
+from dao.config.snapshot import redactor_for
 from dao.config.yaml_file import read_yaml, validate
 from dao.errors import DaoError, FileError
 from dao.store.checkpoints import Intervention, Plan, Review, claim, read_review
 from dao.store.files import read_text
-from dao.store.redaction import Redactor, secrets_in_environment
 from dao.store.run import Run
-from dao.wording import listing, suggest
+from dao.wording import listing
 
 _LONGEST_PLAN = 2**20
 _LIST_MARK = re.compile(r"\s*(?:[-*•]|[0-9]+[.)])\s+")
@@ -28,8 +27,8 @@ class Answered(BaseModel):
 
 
 def list_checkpoints(run: Run, task_id: str | None = None) -> list[Review]:
-    if task_id is not None and task_id not in run.task_ids:
-        raise DaoError(f"The run {run.id} has no task {task_id!r}. {suggest(task_id, run.task_ids)}")
+    if task_id is not None:
+        run.require_task(task_id)
     return list(filter(None, (read_review(run, one) for one in ([task_id] if task_id else run.task_ids))))
 
 
@@ -47,9 +46,7 @@ def answer_checkpoint(run: Run, task_id: str | None, answer: Intervention) -> An
         raise DaoError(f"Several checkpoints are waiting. Name one of {listing(waiting)}.")
     chosen = waiting[0] if waiting else reviews[-1].checkpoint.task_id
 
-    sources = run.config.metadata.secret_sources.values() if run.config else ()
-    named = [os.environ.get(use[1], "") for source in sources for use in VARIABLE.finditer(source)]
-    redactor = Redactor([*secrets_in_environment(os.environ), *named])
+    redactor = redactor_for(run, os.environ)
     decision, won = claim(run.path, chosen, Intervention.model_validate(redactor.json(answer.model_dump(mode="json"))))
     return Answered(task_id=chosen, decision=decision, won=won, run_is_live=run.status == "running")
 

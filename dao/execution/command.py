@@ -24,6 +24,7 @@ from dao.traces.reader import read_trace
 from dao.wording import listing
 
 LOG_BYTES = 2**20
+_GUIDANCE = "DAO_GUIDANCE"
 # Cut off after redaction, so that no half of a secret is left at the edge.
 _MARGIN = 2**14
 
@@ -71,7 +72,8 @@ class CommandAgent:
             frozen = {"instructions": {"file": None, "inline": self.agent.instructions}} if self.agent.prompt else {}
             config.write_bytes(to_utf8(to_json(live_document(self.agent.config) | frozen)))
             variables = {"DAO_TASK_DIR": task.context.parent, "DAO_OUTPUT_DIR": output, "DAO_AGENT_CONFIG": config}
-            status = await self._run({name: str(path) for name, path in variables.items()}, limit, *logs.values())
+            given = {name: str(value) for name, value in (variables | {_GUIDANCE: task.guidance}).items() if value}
+            status = await self._run(given, limit, *logs.values())
             for name, log in logs.items():
                 if log.size:
                     journal.copy_in(name, log.cleaned(journal))
@@ -94,7 +96,8 @@ class CommandAgent:
         process = await asyncio.create_subprocess_exec(
             *self.agent.config.command or (),
             cwd=self.agent.folder,
-            env={**self.agent.environment, **variables},
+            # Guidance left in the shell must not reach a control run.
+            env={name: value for name, value in self.agent.environment.items() if name != _GUIDANCE} | variables,
             stdin=asyncio.subprocess.DEVNULL,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.PIPE,

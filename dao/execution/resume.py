@@ -7,9 +7,10 @@ from pathlib import Path
 from dao.config.snapshot import frozen_config, restore_agent
 from dao.datasets.dataset import Dataset, DatasetChoice
 from dao.errors import DaoError, FileError
+from dao.evaluation.stored import dataset_for
 from dao.execution.journal import END_EVENTS
 from dao.execution.runner import Launch, owning
-from dao.execution.start import dataset_of, jail_for, require_runnable, require_tasks
+from dao.execution.start import jail_for, require_runnable, require_tasks
 from dao.execution.watcher import Watcher
 from dao.progress import SILENT, Progress
 from dao.store import names
@@ -41,7 +42,7 @@ def resume_run(request: ResumeRequest, progress: Progress = SILENT, watcher: Wat
         if manifest.status == "finished":
             progress.warn(f"{run.id} had already finished.")
             return run
-        agent, dataset = restore_agent(run), dataset_of(run, request.dataset)
+        agent, dataset = restore_agent(run), dataset_for(run, request.dataset)
         require_runnable(agent)
         unlogged = _check_tasks(run, dataset, progress)
         jail = jail_for(agent, arguments, dataset, run.path.parent, progress)

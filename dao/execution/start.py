@@ -10,9 +10,10 @@ from dao import wording
 from dao.config.fields import Leaf, map_leaves
 from dao.config.loader import LoadedAgent, load_agent
 from dao.config.snapshot import frozen_config, lost_secrets, restore_agent, take_snapshot
-from dao.datasets.dataset import Dataset, DatasetChoice, recall_dataset
+from dao.datasets.dataset import Dataset, DatasetChoice
 from dao.datasets.free_form import FreeFormTask
 from dao.errors import DaoError
+from dao.evaluation.stored import dataset_for
 from dao.execution.command import require_program
 from dao.execution.runner import Launch, owning
 from dao.execution.watcher import Watcher
@@ -22,7 +23,7 @@ from dao.store import names
 from dao.store.events import append_event
 from dao.store.files import digest_file
 from dao.store.names import DEFAULT_RUNS
-from dao.store.records import Manifest, Repeat, RunArguments, RunConfig, now, write_record
+from dao.store.records import Manifest, Repeat, RunArguments, RunConfig, SourcePlan, now, write_record
 from dao.store.redaction import REDACTED
 from dao.store.run import Run
 from dao.store.runs import create_run_folders, open_run
@@ -52,6 +53,8 @@ def start_runs(request: RunRequest, progress: Progress = SILENT, watcher: Watche
         progress.warn(
             f"These keys are not the starter kit's own, and are ignored: {', '.join(agent.kit.ignored_keys)}."
         )
+    if source and source.manifest and (origin := source.manifest.source_plan) and origin.guidance:
+        progress.warn(f"{source.id} is a guided rerun. Its configuration and tasks are used, but not its guidance.")
     runs_dir = request.runs_dir or agent.kit.runs_dir or DEFAULT_RUNS
     arguments = _arguments(request, agent, source)
     require_runnable(agent)
@@ -78,7 +81,9 @@ def start_runs(request: RunRequest, progress: Progress = SILENT, watcher: Watche
         for number, folder in enumerate(folders, 1):
             owned.enter_context(owning(folder))
             repeat = Repeat(group=group, number=number, of=len(folders)) if len(folders) > 1 else None
-            _write_beginning(folder, launch, snapshot, task_ids, repeat, source)
+            write_beginning(
+                folder, launch, snapshot, task_ids, repeat=repeat, from_snapshot=source.id if source else None
+            )
         launch.execute(folders)
     return [Run(folder) for folder in folders]
 
@@ -130,7 +135,7 @@ def _arguments(request: RunRequest, agent: LoadedAgent, source: Run | None) -> R
 
 def _dataset(request: RunRequest, agent: LoadedAgent, source: Run | None) -> Dataset:
     if source:
-        return dataset_of(source, request.dataset)
+        return dataset_for(source, request.dataset)
     tasks = agent.kit.task_root
     if tasks is None or request.dataset.folder or request.dataset.task_root:
         return request.dataset.open()
@@ -139,13 +144,6 @@ def _dataset(request: RunRequest, agent: LoadedAgent, source: Run | None) -> Dat
             f"{request.agent_file}: dataset.root_path is {tasks}, which is no folder. Mend it, or give --dataset."
         )
     return request.dataset.open(Dataset(tasks, tasks.parent / "output" if (tasks.parent / "output").is_dir() else None))
-
-
-def dataset_of(run: Run, choice: DatasetChoice) -> Dataset:
-    remembered = recall_dataset(run.manifest.dataset, run.path) if run.manifest else None
-    if remembered is None and not choice:
-        raise DaoError(f"The dataset of the run {run.id} is no longer where it was. Give --dataset DIR.")
-    return choice.open(remembered)
 
 
 def require_tasks(dataset: Dataset, task_ids: Sequence[str]) -> None:
@@ -163,8 +161,14 @@ def _select_tasks(dataset: Dataset, arguments: RunArguments) -> list[str]:
     return list(dict.fromkeys(arguments.tasks or dataset.task_ids))[: arguments.limit]
 
 
-def _write_beginning(
-    folder: Path, launch: Launch, snapshot: RunConfig, task_ids: list[str], repeat: Repeat | None, source: Run | None
+def write_beginning(
+    folder: Path,
+    launch: Launch,
+    snapshot: RunConfig,
+    task_ids: list[str],
+    repeat: Repeat | None = None,
+    from_snapshot: str | None = None,
+    source_plan: SourcePlan | None = None,
 ) -> None:
     agent, model = launch.agent, launch.agent.config.model
     write_record(folder / names.CONFIG, snapshot)
@@ -183,6 +187,7 @@ def _write_beginning(
         sandbox="bubblewrap" if launch.jail.bubblewrap else "none",
         attempts=[launch.new_attempt()],
         repeat=repeat,
-        from_snapshot=source.id if source else None,
+        from_snapshot=from_snapshot,
+        source_plan=source_plan,
     )
     write_record(folder / names.MANIFEST, manifest)

@@ -1,7 +1,7 @@
 """Runs one task to its end. Whatever goes wrong in it is that task's result."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from dao.config.loader import LoadedAgent
@@ -41,6 +41,8 @@ class TaskRunner:
             journal.start()
             journal.fail("crash", error.portable)
             return journal.trace
+        if self.run.manifest and (origin := self.run.manifest.source_plan):
+            task = replace(task, guidance=origin.guidance.get(task_id, ""))
         journal.trace.question, journal.trace.question_digest = task.question, digest_text(task.question)
         journal.start()
         try:

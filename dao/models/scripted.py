@@ -32,8 +32,15 @@ class ScriptedReply(Closed):
         return self
 
 
+class Variant(Closed):
+    prompt_holds: str
+    replies: list[ScriptedReply]
+
+
 class Script(Closed):
     tasks: dict[str, list[ScriptedReply]]
+    variants: dict[str, list[Variant]] = Field(default_factory=dict)
+    """Other replies, for when a task's first prompt holds some text, such as a rerun's guidance."""
 
 
 class ScriptedModel:
@@ -41,7 +48,9 @@ class ScriptedModel:
         self._script = validate(path, read_yaml(path), Script)
 
     async def reply(self, briefing: Briefing, steps: Sequence[Step]) -> Reply:
-        replies = self._script.tasks.get(briefing.task_id, [])
+        variants = self._script.variants.get(briefing.task_id, [])
+        fitting = (variant.replies for variant in variants if variant.prompt_holds in briefing.prompt)
+        replies = next(fitting, self._script.tasks.get(briefing.task_id, []))
         given = sum(bool(step.model_call) for step in steps)
         if given >= len(replies):
             raise ModelError(f"the script has no reply {given + 1} for {briefing.task_id}")

@@ -17,6 +17,27 @@ def task_page(run_id: str, task_id: str) -> str:
     return f"runs/{_segment(run_id)}/tasks/{_segment(task_id)}.html"
 
 
+def beside_run(run_id: str, name: str) -> str:
+    return f"runs/{_segment(run_id)}/{name}"
+
+
+def cohort_page(run_id: str) -> str:
+    return beside_run(run_id, "cohort.html")
+
+
+def evidence_page(run_id: str) -> str:
+    return beside_run(run_id, "evidence.html")
+
+
+def comparison_page(home: str, a: str, b: str) -> str:
+    """It lies with `home`, one of the runs that it compares."""
+    return beside_run(home, f"compare-{digest_text(f'{a}/{b}')[-10:]}.html")
+
+
+def task_comparison_page(comparison: str, task_id: str) -> str:
+    return f"{comparison.removesuffix('.html')}/{_segment(task_id)}.html"
+
+
 def task_across_runs(task_id: str) -> str:
     """Task pages link here and not to each other, so that adding a run rewrites none of them."""
     return f"tasks/{_segment(task_id)}/index.html"

@@ -110,3 +110,11 @@ def chart_library() -> str:
     with contextlib.suppress(FileError):
         write_atomically(cached, bundle)
     return bundle
+
+
+def static_svg(spec: dict[str, Any]) -> str:
+    """On white, so that it can be read in any viewer's colours."""
+    import vl_convert
+
+    fixed = {"width": 420, "autosize": "pad", "background": "white", "padding": 12}
+    return vl_convert.vegalite_to_svg(spec | fixed | {"config": spec["config"] | {"font": "sans-serif"}})

@@ -11,6 +11,7 @@ from dao.analysis.tasks import TaskLine, costliest_first
 from dao.evaluation.summary import Loss
 from dao.site import addresses
 from dao.site.charts import Bar, bar_chart
+from dao.site.comparison_pages import ComparisonPage
 from dao.site.renderer import Renderer
 from dao.store.names import natural_order
 
@@ -24,20 +25,30 @@ class TaskHistory:
     attempts: list[tuple[RunOverview, TaskLine]] = field(default_factory=list)
 
     @property
+    def unaided(self) -> list[TaskLine]:
+        """Reruns were picked for failing, and may have had help."""
+        return [line for run, line in self.attempts if not run.rerun_of]
+
+    @property
     def scored(self) -> int:
-        return sum(line.score is not None for _, line in self.attempts)
+        return sum(line.score is not None for line in self.unaided)
 
     @property
     def perfect(self) -> int:
-        return sum(line.bucket == "perfect" for _, line in self.attempts)
+        return sum(line.bucket == "perfect" for line in self.unaided)
 
     @property
     def usual_cause(self) -> str | None:
-        causes = Counter(line.root_cause for _, line in self.attempts if line.root_cause)
+        causes = Counter(line.root_cause for line in self.unaided if line.root_cause)
         return causes.most_common(1)[0][0] if causes else None
 
 
-def write_index_pages(renderer: Renderer, runs: Sequence[RunOverview], tasks: Mapping[str, Sequence[TaskLine]]) -> None:
+def write_index_pages(
+    renderer: Renderer,
+    runs: Sequence[RunOverview],
+    tasks: Mapping[str, Sequence[TaskLine]],
+    comparisons: Sequence[ComparisonPage],
+) -> None:
     rankings = rank_runs(runs)
     lead, lead_is_newest = _lead(rankings)
     failures = costliest_first(tasks[lead.run.run_id], lead.run.summary) if lead else []
@@ -54,7 +65,8 @@ def write_index_pages(renderer: Renderer, runs: Sequence[RunOverview], tasks: Ma
         rankings=[
             (places, bar_chart([*map(_bar, places)], "Score, with 95% interval", is_score=True)) for places in rankings
         ],
-        unranked=[run for run in runs if run.standing is None],
+        unranked=[run for run in runs if run.standing is None and not run.rerun_of],
+        comparisons=[page for page in comparisons if not page.result.involves_rerun],
     )
     renderer.page("run_list", addresses.RUN_LIST, "Run Intelligence", runs=runs)
 

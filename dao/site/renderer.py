@@ -7,6 +7,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from dao import __version__, wording
+from dao.analysis.configuration import value_text
+from dao.analysis.effort import FIGURES, figure_text
+from dao.analysis.verdicts import verdict_label
 from dao.bundled import bundled
 from dao.scoring.causes import describe
 from dao.site import addresses
@@ -22,6 +25,10 @@ _SHELLS = {
     "task_list": addresses.TASK_LIST,
     "run": addresses.run_page("run"),
     "task": addresses.task_page("run", "task"),
+    "comparison": addresses.run_page("run"),
+    "cohort": addresses.run_page("run"),
+    "evidence": addresses.run_page("run"),
+    "task_comparison": addresses.task_page("run", "task"),
     "task_across_runs": addresses.task_across_runs("task"),
 }
 # Values are quoted in curly marks and may hold backticks of their own.
@@ -31,6 +38,7 @@ _CODE_SPAN = re.compile(r"(“[^”]*”)|`([^`]+)`")
 class Renderer:
     def __init__(self, theme: Theme, folder: SiteFolder, site_title: str, hide_gold: bool) -> None:
         self._theme, self._folder, self._site_title = theme, folder, site_title
+        self.hide_gold = hide_gold
         self._templates = Environment(
             loader=FileSystemLoader(bundled("site_templates") / "pages"),
             autoescape=True,
@@ -41,14 +49,26 @@ class Renderer:
             auto_reload=False,
         )
         self._templates.globals.update(
-            say=wording, at=addresses, cause=describe, hide_gold=hide_gold, version=__version__
+            say=wording,
+            figure_names=FIGURES,
+            verdict_label=verdict_label,
+            at=addresses,
+            cause=describe,
+            hide_gold=hide_gold,
+            version=__version__,
         )
-        self._templates.filters.update(prose=_prose, excerpt=excerpt, one_line=one_line)
+        self._templates.filters.update(
+            prose=_prose, figure_text=figure_text, value_text=value_text, excerpt=excerpt, one_line=one_line
+        )
 
     def page(self, template: str, address: str, title: str, **context: Any) -> None:
         body = self._templates.get_template(f"{template}.html").render(root="../" * address.count("/"), **context)
         slots = {"site": mask(self._site_title), "title": mask(title), "body": Markup(body)}
         self._folder.add(address, to_utf8(self._theme.shells[_SHELLS[template]].fill(slots)))
+
+    def download(self, address: str, text: str) -> None:
+        """For text that is masked already, and must keep its bytes."""
+        self._folder.add(address, to_utf8(text))
 
     def text_file(self, address: str, text: str) -> None:
         # Without a BOM, browsers guess the encoding of a .txt file.

@@ -1,7 +1,8 @@
 """The page of one run."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
@@ -13,10 +14,13 @@ from dao.errors import FileError
 from dao.evaluation.report import blind_spots
 from dao.evaluation.stored import StoredEvaluation
 from dao.evaluation.summary import Summary
+from dao.evidence.dossier import Dossier
 from dao.scoring.causes import describe
 from dao.site import addresses
 from dao.site.charts import Bar, Tone, bar_chart
+from dao.site.comparison_pages import ComparisonPage
 from dao.site.renderer import Renderer
+from dao.store.links import source_of
 
 BUCKET_LOOKS: dict[str, tuple[str, Tone]] = {
     "perfect": ("Perfect", "good"),
@@ -35,7 +39,15 @@ class ToolUse(NamedTuple):
     failed: int
 
 
-def write_run_page(renderer: Renderer, opened: OpenedRun, tasks: Sequence[TaskLine]) -> None:
+def write_run_page(
+    renderer: Renderer,
+    opened: OpenedRun,
+    tasks: Sequence[TaskLine],
+    dossier: Dossier,
+    comparisons: Sequence[ComparisonPage],
+    ids: Mapping[Path, str],
+) -> None:
+    source = source_of(opened.run)
     run, stored, config = opened.overview, opened.evaluation, opened.run.config
     damage, tools = list(run.damage), []
     try:
@@ -49,6 +61,10 @@ def write_run_page(renderer: Renderer, opened: OpenedRun, tasks: Sequence[TaskLi
         run=run,
         summary=run.summary,
         damage=damage,
+        source_id=ids.get(source.path) if source else None,
+        cohort=dossier.cohort,
+        record=dossier.record,
+        comparisons=comparisons,
         tasks=costliest_first(tasks, run.summary),
         statuses=Counter(task.status for task in tasks),
         tools=tools,

@@ -123,6 +123,11 @@ def digest_text(text: str) -> str:
     return "sha256:" + hashlib.sha256(to_utf8(text)).hexdigest()
 
 
+def digest_json(value: object) -> str:
+    """The same for any spacing and order of keys."""
+    return digest_text(json.dumps(value, ensure_ascii=False, sort_keys=True))
+
+
 def digest_file(path: Path) -> str:
     try:
         with path.open("rb") as file:

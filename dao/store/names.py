@@ -40,6 +40,15 @@ TASK_RESULTS = "task_results.csv"
 SUMMARY_METRICS = "summary_metrics.json"
 REPORT = "evaluation_report.md"
 
+ANNOTATIONS = "checkpoint_annotations.json"
+RERUN_PLANS = "rerun_plans.json"
+COMPARISONS = "rerun_comparisons.json"
+COHORT = "cohort_guided_comparison.json"
+PACK = "evidence_pack.json"
+PACK_TEXT = "evidence_pack.md"
+PACK_CHARTS = "evidence_charts"
+BUNDLE = "bundle.json"
+
 _PLAIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,79}")
 
 

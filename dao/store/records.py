@@ -14,6 +14,7 @@ TaskStatus = Literal["pending", "running", "waiting", "succeeded", "failed", "ca
 SandboxMode = Literal["auto", "required", "off"]
 TimeoutAction = Literal["continue", "cancel"]
 StopCause = Literal["ctrl_c", "cancelled", "refused", "error"]
+Arm = Literal["guided", "control"]
 AnyCase = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
 UNDER_WAY = ("pending", "running", "waiting")
 
@@ -49,6 +50,18 @@ class Repeat(BaseModel):
     of: int
 
 
+class SourcePlan(BaseModel):
+    """Where a rerun comes from."""
+
+    run: str
+    """The folder beside this one."""
+    plan: str
+    approved: AwareDatetime
+    """Tells the plan from one with the same id in a later run of the same name."""
+    arm: Arm
+    guidance: dict[str, str]
+
+
 class Manifest(Record):
     run_id: str
     status: RunStatus
@@ -66,6 +79,7 @@ class Manifest(Record):
     attempts: list[RunAttempt] = Field(min_length=1)
     repeat: Repeat | None = None
     from_snapshot: str | None = None
+    source_plan: SourcePlan | None = None
 
 
 class RunArguments(BaseModel):

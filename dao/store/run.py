@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
-from dao.errors import FileError, NewerFormatError
+from dao.errors import DaoError, FileError, NewerFormatError
 from dao.store import names
 from dao.store.events import Event, read_events
 from dao.store.files import read_json, to_utf8
 from dao.store.records import Manifest, Model, RunConfig, RunStatus, read_record
-from dao.wording import listing
+from dao.wording import listing, suggest
 
 RUN_ID_TIME = "%Y%m%dT%H%M%SZ"
 
@@ -48,6 +48,10 @@ class Run:
         if not names.is_folder_name(task_id):
             raise FileError(self.path / names.KIT_SUMMARY, f"lists the task id {task_id!r}, which can't name a folder")
         return self.file(f"{task_id}/{name}")
+
+    def require_task(self, task_id: str) -> None:
+        if task_id not in self.task_ids:
+            raise DaoError(f"The run {self.id} has no task {task_id!r}. {suggest(task_id, self.task_ids)}")
 
     @cached_property
     def manifest(self) -> Manifest | None:

@@ -75,7 +75,25 @@ def select_runs(references: Sequence[str], runs_dir: Path, progress: Progress = 
     """The runs that are named, or else all of them. No two have the same id."""
     if not references:
         return _require_runs(runs_dir, progress)
-    runs = list({run.path: run for run in (open_run(reference, runs_dir) for reference in references)}.values())
+    return distinct_ids([open_run(reference, runs_dir) for reference in references])
+
+
+def open_group(reference: str, runs_dir: Path) -> list[Run]:
+    """One run, several joined by commas, or the id that `--repeats` gave to a set of siblings."""
+    try:
+        return [open_run(reference, runs_dir)]
+    except DaoError:
+        if "," in reference and (parts := [part.strip() for part in reference.split(",") if part.strip()]):
+            return [run for part in parts for run in open_group(part, runs_dir)]
+        repeats = [run for run in find_runs(runs_dir) if run.manifest and run.manifest.repeat]
+        if siblings := [run for run in repeats if run.path.name.rpartition("-r")[0] == reference]:
+            return siblings
+        raise
+
+
+def distinct_ids(named: Sequence[Run]) -> list[Run]:
+    """Each run once, and no two with the same id."""
+    runs = list({run.path: run for run in named}.values())
     uses = Counter(run.id for run in runs)
     shared = os.path.commonpath([run.path for run in runs])
     return [Run(run.path, run.path.relative_to(shared).as_posix()) if uses[run.id] > 1 else run for run in runs]
@@ -100,11 +118,16 @@ def _recency(run: Run) -> float:
 
 
 def create_run_folders(runs_dir: Path, run_id: str | None, repeats: int = 1) -> tuple[str, list[Path]]:
-    """Claim a new id, and a folder for each repeat. mkdir is atomic, so runs of the same second get different ids."""
+    """Claim a new id, and a folder for each repeat."""
     if run_id is not None and (run_id == "latest" or not names.is_folder_name(run_id)):
         raise DaoError(f"{run_id!r} can't be a run id: use a plain folder name other than `latest`.")
-    first, made = run_id or now().strftime(RUN_ID_TIME), []
     suffixes = [""] if repeats == 1 else [f"-r{number}" for number in range(1, repeats + 1)]
+    return claim_folders(runs_dir, run_id or now().strftime(RUN_ID_TIME), suffixes, exactly=run_id is not None)
+
+
+def claim_folders(runs_dir: Path, first: str, suffixes: Sequence[str], exactly: bool = False) -> tuple[str, list[Path]]:
+    """mkdir is atomic, so two runs that want one id get different ones."""
+    made: list[Path] = []
     try:
         runs_dir.mkdir(parents=True, exist_ok=True)
         for attempt in itertools.count(1):
@@ -117,7 +140,7 @@ def create_run_folders(runs_dir: Path, run_id: str | None, repeats: int = 1) -> 
             except FileExistsError as clash:
                 while made:
                     made.pop().rmdir()
-                if run_id:
+                if exactly:
                     remedy = "change --run-id, or go on with dao resume"
                     raise FileError(
                         Path(clash.filename), f"already exists, and runs are never overwritten; {remedy}"

@@ -11,16 +11,15 @@ from pathlib import Path
 
 from dao.errors import DaoError
 from dao.execution.resume import ResumeRequest
-from dao.execution.start import RunRequest
 from dao.execution.watcher import Watcher
 from dao.progress import Progress
 from dao.store import names
 from dao.store.records import now
 from dao.store.run import Run
-from dao.workflows.run_and_score import run_and_score
+from dao.workflows.run_and_score import Request, run_and_score
 
 
-def detach(request: RunRequest | ResumeRequest, progress: Progress) -> list[Run]:
+def detach(request: Request, progress: Progress) -> list[Run]:
     """Returns once the new process owns the runs, so that a refusal still reaches the caller."""
     process = subprocess.Popen(
         [sys.executable, "-X", "utf8", "-P", "-m", __name__],

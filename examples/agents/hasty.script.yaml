@@ -180,3 +180,67 @@ tasks:
       sql: SELECT origin, count(*) AS cancelled FROM flights WHERE dep_time IS NULL GROUP BY origin ORDER BY origin
   - text: '{"thought": "Find the streaks with a window function.", "action": "execute_sql", "action_input": {"sql": "SELECT origin, lag(dep_time) OVER (PARTITION
       BY origin) FROM flights}'
+# For the guided rerun: the replies when the prompt holds the steering of ../review.yaml.
+variants:
+  task_2:
+  - prompt_holds: Return only the column
+    replies:
+    - thought: Only the name column is asked for.
+      tool: answer
+      arguments:
+        sql: SELECT name FROM airports WHERE alt > 4000
+  task_3:
+  - prompt_holds: leave its result unrounded
+    replies:
+    - thought: Average the distance.
+      tool: execute_sql
+      arguments:
+        sql: SELECT avg(distance) AS miles FROM flights WHERE origin = 'LGA'
+    - thought: Submit the query, so that the result stays unrounded.
+      tool: answer
+      arguments:
+        sql: SELECT avg(distance) AS average_distance FROM flights WHERE origin = 'LGA'
+  task_10:
+  - prompt_holds: filter on origin as well
+    replies:
+    - thought: Filter on the origin and the time zone.
+      tool: answer
+      arguments:
+        sql: SELECT DISTINCT name FROM flights JOIN airports ON faa = dest WHERE origin = 'EWR' AND tzone = 'America/Los_Angeles'
+  task_11:
+  - prompt_holds: on-time rate as a percentage
+    replies:
+    - thought: As a percentage, then.
+      tool: answer
+      arguments:
+        sql: SELECT origin, 100 * avg((arr_delay < 15)::INT) AS on_time_rate FROM flights GROUP BY origin ORDER BY origin
+  task_12:
+  - prompt_holds: Check for a tie
+    replies:
+    - thought: Look for a tie at the top.
+      tool: execute_sql
+      arguments:
+        sql: SELECT tailnum, count(dep_time) AS departures FROM flights GROUP BY tailnum ORDER BY departures DESC, tailnum LIMIT 4
+    - thought: Keep both planes.
+      tool: answer
+      arguments:
+        sql: SELECT tailnum FROM flights GROUP BY tailnum QUALIFY rank() OVER (ORDER BY count(dep_time) DESC) = 1
+  task_18:
+  - prompt_holds: List each destination once
+    replies:
+    - thought: I need Southwest's code.
+      tool: read_doc
+      arguments:
+        path: doc/carriers.md
+    - thought: It is WN.
+      tool: answer
+      arguments:
+        sql: SELECT DISTINCT dest FROM flights WHERE carrier = 'WN' AND origin = 'LGA' ORDER BY dest
+  task_22:
+  - prompt_holds: should come to
+    replies:
+    - thought: The reviewer gave the total.
+      tool: answer
+      arguments:
+        columns: [dollars]
+        rows: [[53792]]

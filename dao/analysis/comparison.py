@@ -1,0 +1,115 @@
+"""`dao compare`: two runs, or two groups of runs, task by task."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from dao import wording
+from dao.analysis.configuration import FieldChange, configuration_changes
+from dao.analysis.effort import FigureChange, ToolChange, figure_changes, tool_changes
+from dao.analysis.facts import RunFacts
+from dao.analysis.pairing import Pairing, TaskPair, Tries, Unpaired, pair_tasks, tries_of
+from dao.analysis.sides import Side, describe_side
+from dao.analysis.statistics import PairedStatistics, holm
+from dao.analysis.steering import SteeringTerms, steering_terms
+from dao.analysis.verdicts import CHOSEN_AFTERWARDS, SCRIPTED, in_words
+from dao.review.gold_check import leaks_of_rerun
+from dao.store.names import natural_order
+
+
+class Comparison(PairedStatistics):
+    """Differences are B minus A."""
+
+    summary: str
+    cautions: list[str]
+    a: Side
+    b: Side
+    involves_rerun: bool
+    tasks: list[TaskPair]
+    unpaired: list[Unpaired]
+    only_in_a: list[str]
+    only_in_b: list[str]
+    figures: dict[str, FigureChange]
+    tools: list[ToolChange]
+    configuration: list[FieldChange]
+    steering: dict[str, SteeringTerms]
+    missing: list[str]
+
+    def correct(self, holm_p: float) -> None:
+        self.holm_p = holm_p
+        self.decide()
+        self.summary = in_words(self, self.a.name, self.b.name)
+
+    def changed(self, sign: int) -> list[TaskPair]:
+        """The tasks that improved (1) or regressed (-1), the largest change first."""
+        return sorted((pair for pair in self.tasks if pair.delta * sign > 0), key=lambda pair: -abs(pair.delta))
+
+
+def compare_with_baseline(baseline: Sequence[RunFacts], others: Sequence[Sequence[RunFacts]]) -> list[Comparison]:
+    results = [compare_sides(baseline, other) for other in others]
+    holm(results)
+    for result in results:
+        result.summary = in_words(result, result.a.name, result.b.name)
+    return results
+
+
+def compare_sides(a: Sequence[RunFacts], b: Sequence[RunFacts]) -> Comparison:
+    pairing = pair_tasks(tries_of(a), tries_of(b))
+    # A rerun is meant to have only some of its source's tasks.
+    reruns = [len(tries) for side, tries in ((a, pairing.a), (b, pairing.b)) if all(facts.origin for facts in side)]
+    statistics = pairing.statistics(max(reruns or [len(pairing.a), len(pairing.b)]))
+    side_a, side_b = describe_side(a), describe_side(b)
+    return Comparison(
+        **dict(statistics),
+        summary=in_words(statistics, side_a.name, side_b.name),
+        cautions=list(_cautions(a, b, pairing)),
+        a=side_a,
+        b=side_b,
+        involves_rerun=any(facts.origin for facts in (*a, *b)),
+        tasks=pairing.pairs,
+        unpaired=pairing.unpaired,
+        only_in_a=_only_in(pairing.a, pairing.b),
+        only_in_b=_only_in(pairing.b, pairing.a),
+        figures=figure_changes(pairing),
+        tools=tool_changes(pairing),
+        configuration=configuration_changes(a, b),
+        steering=_steering(a[0], b[0], pairing.shared) if len(a) == len(b) == 1 else {},
+        missing=list(dict.fromkeys(gap for facts in (*a, *b) for gap in facts.missing())),
+    )
+
+
+def _only_in(side: Tries, other: Tries) -> list[str]:
+    return sorted(side.keys() - other.keys(), key=natural_order)
+
+
+def _steering(a: RunFacts, b: RunFacts, task_ids: Sequence[str]) -> dict[str, SteeringTerms]:
+    guidance = b.origin.guidance if b.origin else {}
+    found = {t: steering_terms(guidance[t], b.attempt(t).trace, a.attempt(t).trace) for t in task_ids if t in guidance}
+    return {task_id: terms for task_id, terms in found.items() if terms}
+
+
+def _cautions(a: Sequence[RunFacts], b: Sequence[RunFacts], pairing: Pairing) -> Iterator[str]:
+    runs = [*a, *b]
+    if any(facts.origin for facts in runs) and not all(facts.origin for facts in runs):
+        yield f"{CHOSEN_AFTERWARDS} Only guided against control, in `dao cohort`, can tell a gain from chance."
+    for facts in runs:
+        if leaking := [task_id for task_id, values in leaks_of_rerun(facts.run).items() if values]:
+            yield f"In {facts.id}, the guidance for {wording.listing(leaking)} holds gold values."
+    if both := [facts.id for facts in a if any(facts.run.path == other.run.path for other in b)]:
+        yield f"{wording.listing(both)} is on both sides, which hides any difference."
+    for reason, number in Counter(task.reason for task in pairing.unpaired).items():
+        if reason.startswith("the "):
+            remedy = "" if "question" in reason else " Score both sides in one `dao eval`."
+            yield f"Not paired because {reason}: {wording.count(number, 'task')}.{remedy}"
+    paired = [pair.task_id for pair in pairing.pairs]
+    for side in (pairing.a, pairing.b):
+        zeros = Counter(
+            (one.facts.id, one.row.root_cause)
+            for task_id in paired
+            for one in side[task_id]
+            if one.row.root_cause in ("not_run", "model_error")
+        )
+        for (run_id, cause), number in zeros.items():
+            why = "it lacks them" if cause == "not_run" else "a model request failed"
+            yield f"{run_id} scores 0 on {number:,} of the paired tasks because {why}."
+    if any(facts.scripted for facts in runs):
+        yield SCRIPTED

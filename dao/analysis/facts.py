@@ -1,0 +1,118 @@
+"""What is known of each task of a run: from its evaluation, or where there is none, from the traces."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from dao import wording
+from dao.errors import FileError
+from dao.evaluation.records import SCORER_VERSION, CallRow, TaskMetrics
+from dao.evaluation.stored import StoredEvaluation, load_evaluation
+from dao.evaluation.task import Expectation, evaluate_task
+from dao.evaluation.writer import call_rows
+from dao.scoring.table import Table
+from dao.store import names
+from dao.store.records import UNDER_WAY, SourcePlan
+from dao.store.run import Run
+from dao.traces.attempt import Attempt, read_attempt
+
+
+class RunFacts:
+    """It reads the run folder and never the dataset, so the same artifacts always give the same facts."""
+
+    def __init__(self, run: Run) -> None:
+        self.run, self.id = run, run.id
+        self.evaluation: StoredEvaluation | None = None
+        self.origin: SourcePlan | None = run.manifest.source_plan if run.manifest else None
+        self.scripted = bool(run.manifest and run.manifest.scripted)
+        self.damage = run.damage()
+        try:
+            self.evaluation = load_evaluation(run)
+        except FileError as error:
+            self.damage.append(f"{error.path.name} {error.cause}")
+
+    @cached_property
+    def stored(self) -> dict[str, TaskMetrics]:
+        """The evaluation's rows that still describe their task."""
+        if self.evaluation is None:
+            return {}
+        changed = set(self.evaluation.changed_tasks)
+        return {task_id: row for task_id, row in self.evaluation.tasks.items() if task_id not in changed}
+
+    @cached_property
+    def tasks(self) -> dict[str, TaskMetrics]:
+        def unscored(task_id: str) -> TaskMetrics:
+            return evaluate_task(self.id, task_id, self.attempt(task_id), Expectation())[0]
+
+        task_ids = sorted({*self.run.task_ids, *self.stored}, key=names.natural_order)
+        return {task_id: self.stored.get(task_id) or unscored(task_id) for task_id in task_ids}
+
+    @cached_property
+    def calls(self) -> list[CallRow]:
+        try:
+            stored = list(self.evaluation.calls()) if self.evaluation else []
+            known = set(self.stored)
+        except FileError:
+            stored, known = [], set()
+        fresh = (self.attempt(task_id) for task_id in self.run.task_ids if task_id not in known)
+        rows = [row for row in stored if row.task_id in known]
+        rows += (row for one in fresh if one.trace for row in call_rows(self.id, one.task_id, one.trace))
+        # The arguments are most of a row's size, and are read from the trace where they are needed.
+        return [row.model_copy(update={"arguments": ""}) for row in rows]
+
+    def attempt(self, task_id: str) -> Attempt:
+        return read_attempt(self.run, task_id)
+
+    def why_unscored(self, task_id: str) -> str | None:
+        row = self.tasks[task_id]
+        if row.status in UNDER_WAY:
+            return f"has not ended in {self.id}"
+        if row.final_score is not None:
+            return None
+        if self.evaluation is None:
+            return f"{self.id} has no evaluation"
+        return f"has no usable gold in {self.id}" if task_id in self.stored else f"changed in {self.id} after scoring"
+
+    def missing(self) -> list[str]:
+        return list(self._gaps())
+
+    def _gaps(self) -> Iterator[str]:
+        def some(what: str, task_ids: list[str]) -> Iterator[str]:
+            if task_ids:
+                which = "any task" if len(task_ids) == len(own) else wording.listing(task_ids)
+                yield f"{self.id} has {what} for {which}."
+
+        own = {task_id: self.tasks[task_id] for task_id in self.run.task_ids}
+        yield from (f"{self.id}: {damage}." for damage in self.damage)
+        if self.run.manifest and self.run.manifest.status != "finished":
+            yield f"{self.id} has not finished."
+        if self.evaluation is None:
+            yield f"{self.id} has no evaluation, so its scores are unknown. Run `dao eval`."
+        else:
+            if self.evaluation.record.scorer_version != SCORER_VERSION:
+                yield f"Another version of the scorer evaluated {self.id}. Run `dao eval` again."
+            yield from some("no current score", [task_id for task_id in own if task_id not in self.stored])
+            yield from some("no usable gold", [t for t in own if t in self.stored and own[t].final_score is None])
+        yield from some("unreadable files", [task_id for task_id, row in own.items() if row.status == "unreadable"])
+        yield from some("no recorded steps", [t for t, row in own.items() if row.trajectory_length is None])
+        yield from some("no prediction", [task_id for task_id, row in own.items() if not row.execution_success])
+        if self.run.config is None:
+            yield f"{self.id} has no stored configuration."
+
+
+class FactsCache:
+    """Reads each run once, however many links lead to it."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[Path, str], RunFacts] = {}
+
+    def __call__(self, run: Run) -> RunFacts:
+        if (run.path, run.id) not in self._known:
+            self._known[run.path, run.id] = RunFacts(run)
+        return self._known[run.path, run.id]
+
+
+def prediction_table(attempt: Attempt) -> Table | None:
+    """Raises FileError if there is a prediction that can't be read."""
+    prediction = attempt.read_prediction()
+    return prediction.table if prediction else None

@@ -1,0 +1,97 @@
+"""Pairs the tasks of two sides. A side is a run, or several runs that count as repeats."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from pydantic import BaseModel
+
+from dao.analysis.facts import RunFacts
+from dao.analysis.statistics import PairedStatistics, difference, mean, paired_statistics
+from dao.evaluation.records import TaskMetrics
+from dao.store.names import natural_order
+
+
+@dataclass(frozen=True)
+class Try:
+    """One run's go at one task."""
+
+    facts: RunFacts
+    row: TaskMetrics
+
+
+Tries = dict[str, list[Try]]
+
+
+class TaskPair(BaseModel):
+    task_id: str
+    a: float
+    b: float
+    delta: float
+    cause_a: str | None
+    cause_b: str | None
+
+
+class Unpaired(BaseModel):
+    task_id: str
+    reason: str
+
+
+@dataclass
+class Pairing:
+    a: Tries
+    b: Tries
+    pairs: list[TaskPair] = field(default_factory=list)
+    unpaired: list[Unpaired] = field(default_factory=list)
+    shared: list[str] = field(default_factory=list)
+    """The same question, ended on both sides. Time and tools can be compared on these, scored or not."""
+
+    def statistics(self, tasks: int) -> PairedStatistics:
+        repeats = any(len(side[pair.task_id]) > 1 for pair in self.pairs for side in (self.a, self.b))
+        return paired_statistics([(pair.a, pair.b) for pair in self.pairs], tasks, repeats)
+
+
+def tries_of(runs: Iterable[RunFacts]) -> Tries:
+    tries: Tries = defaultdict(list)
+    for facts in runs:
+        for task_id, row in facts.tasks.items():
+            tries[task_id].append(Try(facts, row))
+    return dict(tries)
+
+
+def pair_tasks(a: Tries, b: Tries) -> Pairing:
+    pairing = Pairing(a, b)
+    for task_id in sorted(a.keys() & b.keys(), key=natural_order):
+        sides = a[task_id], b[task_id]
+        reason = _why_unlike([*sides[0], *sides[1]])
+        if reason != "the question differs" and all(any(map(has_ended, side)) for side in sides):
+            pairing.shared.append(task_id)
+        scored = [[one.row for one in side if one.facts.why_unscored(task_id) is None] for side in sides]
+        for side, rows in zip(sides, scored, strict=True):
+            reason = reason or (None if rows else side[0].facts.why_unscored(task_id))
+        if reason:
+            pairing.unpaired.append(Unpaired(task_id=task_id, reason=reason))
+            continue
+        before, after = (mean([row.final_score or 0 for row in rows]) for rows in scored)
+        cause_a, cause_b = (next((row.root_cause for row in rows if row.root_cause), None) for rows in scored)
+        pairing.pairs.append(
+            TaskPair(
+                task_id=task_id, a=before, b=after, delta=difference(before, after), cause_a=cause_a, cause_b=cause_b
+            )
+        )
+    return pairing
+
+
+def has_ended(one: Try) -> bool:
+    return one.row.status in ("succeeded", "failed", "cancelled", "unreadable")
+
+
+def _why_unlike(tries: Sequence[Try]) -> str | None:
+    task_id = tries[0].row.task_id
+    records = [one.facts.evaluation.record for one in tries if one.facts.evaluation and task_id in one.facts.stored]
+    for part, label in (("question", "question differs"), ("gold", "gold differs"), ("rules", "scoring rules differ")):
+        if len({getattr(record.tasks[task_id], part) for record in records} - {None}) > 1:
+            return f"the {label}"
+    if len({(record.settings, record.scorer_version) for record in records}) > 1:
+        return "the scorer's settings differ"
+    return None

@@ -1,0 +1,50 @@
+"""What a user's words for runs mean to `dao compare` and `dao cohort`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from dao.analysis.cohort import Cohort, gather_cohort
+from dao.analysis.comparison import Comparison, compare_with_baseline
+from dao.analysis.facts import RunFacts
+from dao.analysis.saved import save_cohort, save_comparison
+from dao.analysis.task_comparison import TaskComparison, compare_task
+from dao.errors import DaoError
+from dao.review.record import read_review_record
+from dao.store.links import source_of
+from dao.store.run import Run
+from dao.store.runs import distinct_ids, open_group
+
+
+def compare_runs(references: Sequence[str], runs_dir: Path, save: bool = False) -> list[Comparison]:
+    """The first is the baseline of all the others."""
+    baseline, *others = open_sides(references, runs_dir)
+    results = compare_with_baseline(baseline, others)
+    for other, result in zip(others, results, strict=True) if save else ():
+        save_comparison([facts.run for facts in baseline], [facts.run for facts in other], result)
+    return results
+
+
+def compare_one_task(references: Sequence[str], task_id: str, runs_dir: Path, save: bool = False) -> TaskComparison:
+    sides = open_sides(references, runs_dir)
+    if [len(side) for side in sides] != [1, 1]:
+        raise DaoError("--task compares the traces of two single runs. Name one run on each side.")
+    (a,), (b,) = sides
+    result = compare_task(a, b, task_id)
+    if save:
+        save_comparison([a.run], [b.run], result)
+    return result
+
+
+def open_sides(references: Sequence[str], runs_dir: Path) -> list[list[RunFacts]]:
+    sides = [open_group(reference, runs_dir) for reference in references]
+    facts = {run.path: RunFacts(run) for run in distinct_ids([run for side in sides for run in side])}
+    return [[facts[path] for path in dict.fromkeys(run.path for run in side)] for side in sides]
+
+
+def cohort_of(run: Run, save: bool = False, hide_gold: bool = False) -> Cohort:
+    """A rerun stands for its source, so that `latest` still works after one."""
+    source = source_of(run) or run
+    cohort = gather_cohort(RunFacts(source), read_review_record(source, hide_gold))
+    if save:
+        save_cohort(source, cohort)
+    return cohort

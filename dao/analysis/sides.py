@@ -1,0 +1,110 @@
+"""What can be said of one side on its own: how steady it is, and how well it knows when it is right."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from dao.analysis.facts import RunFacts
+from dao.analysis.pairing import tries_of
+from dao.analysis.statistics import Rate, mean, pass_all_k, pass_at_k, rate
+from dao.evaluation.records import TaskMetrics
+
+_CONFIDENCE_BINS = 5
+
+
+class Reliability(BaseModel):
+    k: int
+    tasks: int
+    """Those with at least k scored tries."""
+    pass_at_k: float
+    pass_all_k: float
+    """pass^k."""
+
+
+class Repeats(BaseModel):
+    reliability: list[Reliability]
+    flaky_tasks: list[str]
+
+
+class ConfidenceBin(BaseModel):
+    low: float
+    high: float
+    mean_confidence: float
+    perfect: Rate
+
+
+class Calibration(BaseModel):
+    answers: int
+    mean_confidence: float
+    perfect_share: float
+    brier: float
+    bins: list[ConfidenceBin]
+
+
+class Side(BaseModel):
+    name: str
+    runs: list[str]
+    scripted: bool
+    tasks: int
+    perfect: Rate | None
+    """Null with repeats, whose tries at one task are not independent."""
+    repeats: Repeats | None
+    calibration: Calibration | None
+    no_human_change: Rate | None
+    """Among the tasks that offered a checkpoint."""
+
+
+def describe_side(runs: Sequence[RunFacts]) -> Side:
+    tries = tries_of(runs)
+    scored = {t: [one.row for one in some if one.facts.why_unscored(t) is None] for t, some in tries.items()}
+    rows = [row for some in scored.values() for row in some]
+    offered = [one.row.interventions for some in tries.values() for one in some if one.row.interventions is not None]
+    repeats = _repeats({task_id: [row.bucket == "perfect" for row in some] for task_id, some in scored.items()})
+    return Side(
+        name=",".join(facts.id for facts in runs),
+        runs=[facts.id for facts in runs],
+        scripted=any(facts.scripted for facts in runs),
+        tasks=len(tries),
+        perfect=None if repeats else rate(sum(row.bucket == "perfect" for row in rows), len(rows)),
+        repeats=repeats,
+        calibration=calibration(rows),
+        no_human_change=rate(offered.count(0), len(offered)),
+    )
+
+
+def calibration(rows: Sequence[TaskMetrics]) -> Calibration | None:
+    """Only a confidence from 0 to 1 counts: another scale would be a guess."""
+    stated = [
+        (row.confidence, row.bucket == "perfect")
+        for row in rows
+        if row.final_score is not None and row.confidence is not None and 0 <= row.confidence <= 1
+    ]
+    if not stated:
+        return None
+    bins = []
+    for number in range(_CONFIDENCE_BINS):
+        inside = [
+            pair for pair in stated if min(int(pair[0] * _CONFIDENCE_BINS + 1e-9), _CONFIDENCE_BINS - 1) == number
+        ]
+        if perfect := rate(sum(right for _, right in inside), len(inside)):
+            low, high, middle = number / _CONFIDENCE_BINS, (number + 1) / _CONFIDENCE_BINS, mean([c for c, _ in inside])
+            bins.append(ConfidenceBin(low=low, high=high, mean_confidence=middle, perfect=perfect))
+    return Calibration(
+        answers=len(stated),
+        mean_confidence=mean([confidence for confidence, _ in stated]),
+        perfect_share=mean([right for _, right in stated]),
+        brier=mean([(confidence - right) ** 2 for confidence, right in stated]),
+        bins=bins,
+    )
+
+
+def _repeats(outcomes: dict[str, list[bool]]) -> Repeats | None:
+    most = max(map(len, outcomes.values()), default=0)
+    if most < 2:
+        return None
+    reliability = []
+    for k in range(1, most + 1):
+        counts = [(sum(tries), len(tries)) for tries in outcomes.values() if len(tries) >= k]
+        some, every = (mean([chance(*pair, k) for pair in counts]) for chance in (pass_at_k, pass_all_k))
+        reliability.append(Reliability(k=k, tasks=len(counts), pass_at_k=some, pass_all_k=every))
+    return Repeats(reliability=reliability, flaky_tasks=[t for t, tries in outcomes.items() if len(set(tries)) > 1])

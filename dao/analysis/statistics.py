@@ -1,0 +1,187 @@
+"""Paired statistics over tasks. scipy is slow to import, so each function that needs it does so itself."""
+
+from collections.abc import Sequence
+from math import comb, fsum, sqrt
+from typing import Literal
+
+from pydantic import BaseModel
+
+from dao.evaluation.intervals import wilson
+from dao.scoring.verdict import PERFECT
+
+ALPHA = 0.05
+FEWEST_PAIRS = 20
+LEAST_PAIRED_SHARE = 0.8
+POWER = 0.8
+_RESAMPLES = 19_999
+
+Verdict = Literal["better", "worse", "inconclusive", "descriptive_only"]
+
+
+class Rate(BaseModel):
+    count: int
+    of: int
+    share: float
+    ci95: tuple[float, float]
+
+
+class PairedStatistics(BaseModel):
+    pairs: int
+    mean_a: float | None = None
+    mean_b: float | None = None
+    mean_delta: float | None = None
+    ci95: tuple[float, float] | None = None
+    improved: int = 0
+    regressed: int = 0
+    unchanged: int = 0
+    readiness: Literal["descriptive_only", "inferential"] = "descriptive_only"
+    not_ready_because: str | None = None
+    mcnemar_p: float | None = None
+    permutation_p: float | None = None
+    holm_p: float | None = None
+    """permutation_p, corrected for the other runs that were compared with the same baseline."""
+    smallest_detectable: float | None = None
+    verdict: Verdict = "descriptive_only"
+
+    def decide(self) -> None:
+        if self.permutation_p is not None and self.mean_delta is not None:
+            is_significant = (self.holm_p or self.permutation_p) < ALPHA
+            self.verdict = ("better" if self.mean_delta > 0 else "worse") if is_significant else "inconclusive"
+
+
+def rate(count: int, of: int) -> Rate | None:
+    bounds = wilson(count, of)
+    return Rate(count=count, of=of, share=count / of, ci95=bounds) if bounds else None
+
+
+def mean(values: Sequence[float]) -> float:
+    return fsum(values) / len(values)
+
+
+def difference(a: float, b: float) -> float:
+    """Rounded, so that float noise from averaging is no change."""
+    return round(b - a, 9) + 0.0
+
+
+def paired_statistics(pairs: Sequence[tuple[float, float]], tasks: int, repeats: bool = False) -> PairedStatistics:
+    """`pairs` has the two scores of each task, and `tasks` is how many could have been paired."""
+    result = PairedStatistics(pairs=len(pairs))
+    if len(pairs) < FEWEST_PAIRS:
+        result.not_ready_because = f"a test needs at least {FEWEST_PAIRS} paired tasks"
+    elif len(pairs) < LEAST_PAIRED_SHARE * tasks - 1e-9:
+        result.not_ready_because = f"a test needs {LEAST_PAIRED_SHARE:.0%} of each side's tasks to be paired"
+    if not pairs:
+        return result
+    deltas = [difference(a, b) for a, b in pairs]
+    result.mean_a, result.mean_b = (mean(side) for side in zip(*pairs, strict=True))
+    result.mean_delta, result.ci95 = mean(deltas), mean_interval(deltas)
+    result.improved, result.regressed = sum(d > 0 for d in deltas), sum(d < 0 for d in deltas)
+    result.unchanged = deltas.count(0)
+    if result.not_ready_because is None:
+        result.readiness, result.permutation_p = "inferential", sign_flip_p(deltas)
+        if not repeats:
+            gained, lost = sum(a < PERFECT <= b for a, b in pairs), sum(b < PERFECT <= a for a, b in pairs)
+            result.mcnemar_p = mcnemar_p(gained, lost)
+        result.smallest_detectable = smallest_detectable(deltas)
+        result.decide()
+    return result
+
+
+def mean_interval(deltas: Sequence[float]) -> tuple[float, float] | None:
+    """A paired t interval, with one made-up gain and one loss of the largest size seen.
+
+    On pass or fail that is Bonett and Price's adjustment. The plain interval covers only 88% when few tasks change,
+    and has no width at all when none does.
+    """
+    if len(deltas) < 2:
+        return None
+    from scipy.special import stdtrit
+
+    size = max(map(abs, deltas)) or 1.0
+    padded = [*deltas, size, -size]
+    centre, number = mean(padded), len(padded)
+    error = sqrt(fsum((value - centre) ** 2 for value in padded) / (number - 1) / number)
+    reach = float(stdtrit(number - 1, 1 - ALPHA / 2)) * error
+    return _stable(max(-1.0, centre - reach)), _stable(min(1.0, centre + reach))
+
+
+def mcnemar_p(gained: int, lost: int) -> float:
+    from scipy.stats import binomtest
+
+    return _stable(binomtest(gained, gained + lost).pvalue) if gained + lost else 1.0
+
+
+def sign_flip_p(deltas: Sequence[float]) -> float:
+    """Two-sided. Exact where it can be, and otherwise seeded; the order of tasks and of sides doesn't matter."""
+    sizes = sorted(abs(delta) for delta in deltas if delta)
+    if len(set(sizes)) <= 1:
+        return mcnemar_p(sum(delta > 0 for delta in deltas), sum(delta < 0 for delta in deltas))
+    import numpy as np
+    from scipy import stats
+
+    def size_of_sum(sample: np.ndarray, axis: int) -> np.ndarray:
+        return np.asarray(np.abs(sample.sum(axis)).round(8))
+
+    def flipped(size: int | tuple[int, ...]) -> np.ndarray:
+        return np.asarray((2 * generator.integers(0, 2, size, dtype=np.int8) - 1) * np.array(sizes))
+
+    observed, generator = np.array([delta for delta in deltas if delta]), np.random.default_rng(0)
+    if 2 ** len(sizes) <= _RESAMPLES:
+        exact = stats.permutation_test(
+            (observed,), size_of_sum, permutation_type="samples", n_resamples=_RESAMPLES, alternative="greater"
+        )
+        return _stable(float(exact.pvalue))
+    # permutation_test would do the same, but takes 25 times as long on 10,000 tasks.
+    batch = max(1, 10**6 // len(sizes))
+    sampled = stats.monte_carlo_test(
+        observed, flipped, size_of_sum, n_resamples=_RESAMPLES, batch=batch, alternative="greater"
+    )
+    return _stable(float(sampled.pvalue))
+
+
+def power(tasks: int, gained: float, lost: float) -> float:
+    """How often the exact test says `better`, if those shares of tasks go from fail to pass and back."""
+    import numpy as np
+    from scipy.stats import binom
+
+    changed = np.arange(tasks + 1)
+    most_losses = binom.ppf(ALPHA / 2, changed, 0.5) - 1
+    found = binom.cdf(most_losses, changed, lost / (gained + lost))
+    return float((binom.pmf(changed, tasks, min(1.0, gained + lost)) * found).sum())
+
+
+def smallest_detectable(deltas: Sequence[float]) -> float | None:
+    """The gain in mean score that these tasks would show 4 times in 5, amid as much change both ways as was seen."""
+    from scipy.optimize import brentq
+
+    noise = min(fsum(d * d for d in deltas if d > 0), fsum(d * d for d in deltas if d < 0)) / len(deltas)
+
+    def shortfall(gain: float) -> float:
+        return power(len(deltas), min(1.0, noise + gain), min(noise, (1 - gain) / 2)) - POWER
+
+    return round(float(brentq(shortfall, 1e-9, 1.0, xtol=1e-5)), 4) if shortfall(1.0) > 0 else None
+
+
+def holm(results: Sequence[PairedStatistics]) -> None:
+    """Corrects results that share a baseline. scipy has only the false-discovery corrections."""
+    tested = sorted((r for r in results if r.permutation_p is not None), key=lambda r: r.permutation_p or 0)
+    corrected = 0.0
+    for position, result in enumerate(tested if len(tested) > 1 else ()):
+        corrected = min(1.0, max(corrected, (len(tested) - position) * (result.permutation_p or 0)))
+        result.holm_p = corrected
+        result.decide()
+
+
+def pass_at_k(right: int, tries: int, k: int) -> float:
+    """The chance that at least one of k tries is right."""
+    return 1 - comb(tries - right, k) / comb(tries, k)
+
+
+def pass_all_k(right: int, tries: int, k: int) -> float:
+    """The chance that all of k tries are right."""
+    return comb(right, k) / comb(tries, k)
+
+
+def _stable(value: float) -> float:
+    """The last digits differ between machines, and a pack must not."""
+    return float(f"{value:.10g}")

@@ -1,0 +1,48 @@
+"""A paired result in plain words."""
+
+from dao import wording
+from dao.analysis.statistics import PairedStatistics
+from dao.wording import count, p_value, signed, signed_interval
+
+SCRIPTED = "The model's replies were scripted, so this says nothing about a model."
+CHOSEN_AFTERWARDS = (
+    "A rerun's tasks are chosen after their first results were seen, and failed tasks often pass on a second try with "
+    "no help."
+)
+_LABELS = {"better": "Better", "worse": "Worse", "inconclusive": "Inconclusive", "descriptive_only": "Descriptive only"}
+
+
+def verdict_label(result: PairedStatistics, tasks_were_picked: bool = False) -> str:
+    """Against its source, a rerun of failures looks better by chance alone."""
+    return "Needs a control" if tasks_were_picked and result.verdict == "better" else _LABELS[result.verdict]
+
+
+def observation(result: PairedStatistics, a: str, b: str) -> str:
+    if not result.pairs:
+        return f"No task is scored alike in both {a} and {b}, so their scores can't be compared."
+    interval = f" (95% interval {signed_interval(result.ci95)})" if result.ci95 else ""
+    return (
+        f"On {count(result.pairs, 'paired task')}, {b} scored {wording.score(result.mean_b, 3)} and {a} "
+        f"{wording.score(result.mean_a, 3)}: a difference of {signed(result.mean_delta)}{interval}, with "
+        f"{result.improved:,} improved, {result.regressed:,} regressed and {result.unchanged:,} unchanged."
+    )
+
+
+def judgment(result: PairedStatistics, a: str, b: str) -> str:
+    if result.permutation_p is None:
+        return f"That is only a description: {result.not_ready_because}." if result.pairs else ""
+    evidence = p_value(result.permutation_p)
+    if result.holm_p is not None:
+        evidence += f"; {p_value(result.holm_p)} after Holm's correction"
+    if result.verdict != "inconclusive":
+        return f"On these tasks {b} is {result.verdict} than {a}, by more than chance would explain ({evidence})."
+    reach = (
+        f"these tasks would reliably show only a difference of about {result.smallest_detectable:.2f} or more"
+        if result.smallest_detectable
+        else "these tasks are too few to show a difference reliably"
+    )
+    return f"That is inconclusive ({evidence}), which doesn't mean “the same”: {reach}."
+
+
+def in_words(result: PairedStatistics, a: str, b: str) -> str:
+    return f"{observation(result, a, b)} {judgment(result, a, b)}".strip()

@@ -1,0 +1,161 @@
+"""`dao ask`: finds what a question is about, and has the fitting answer written."""
+
+import re
+from dataclasses import dataclass
+
+from pydantic import BaseModel, Field
+
+from dao.analysis.facts import RunFacts
+from dao.analysis.verdicts import SCRIPTED
+from dao.ask import cohort_answers, comparison_answers, run_answers, task_answers
+from dao.ask.intents import Scope, read_question
+from dao.ask.sources import Derivation, Sources, Trail
+from dao.ask.task_answers import Lines
+from dao.errors import DaoError
+from dao.store.citations import Citation
+from dao.store.links import sibling, source_of
+from dao.store.masking import mask
+from dao.store.run import Run
+from dao.store.runs import distinct_ids, is_run
+from dao.wording import suggest
+
+LONGEST_QUESTION = 500
+_MOST_TASKS = 5
+_TASK_NUMBERS = re.compile(
+    r"(?:\b(?:tasks?|taks|tsak|tak|tsk)[ _#-]*(?:no\.? ?|number )?|任务 ?|第 ?|#)([0-9]+(?:(?:, ?| and | & )[0-9]+)*)",
+    re.IGNORECASE,
+)
+_WORD = re.compile(r"[\w-]+(?:\.[\w-]+)*", re.ASCII)
+_OTHER_RUN = re.compile(r"\b(?:than|vs\.?|versus|against|to|with|from|since|beat) (?:run )?([\w-]+(?:\.[\w-]+)*)")
+
+
+class Answer(BaseModel):
+    intent: str | None
+    answer: str
+    citations: list[Citation] = Field(default_factory=list)
+    derivations: list[Derivation] = Field(default_factory=list)
+    nearest: list[str] = Field(default_factory=list)
+    """For a question that was declined, some that can be answered."""
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    task_id: str | None = None
+    against: Run | None = None
+    cohort: bool = False
+    hide_gold: bool = False
+
+
+def ask(run: Run, question: Question) -> Answer:
+    if len(question.text) > LONGEST_QUESTION:
+        raise DaoError(f"A question may have {LONGEST_QUESTION} characters. Ask one thing at a time.")
+    if question.cohort and question.against:
+        raise DaoError("Give either --cohort or --against.")
+    against = question.against or (None if question.cohort else _run_named_in(question.text, run))
+    if against and against.path != run.path:
+        run, against = distinct_ids([run, against])
+    facts = RunFacts(run)
+    if question.task_id is not None and question.task_id not in facts.tasks:
+        run.require_task(question.task_id)
+    text, named = _without_names(question.text, facts, against)
+    tasks = named or list(filter(None, [question.task_id]))
+    scope: Scope = "cohort" if question.cohort else "against" if against else "task" if tasks else "run"
+    reading = read_question(text, scope)
+    if reading.intent is None:
+        nearest = [intent.example for intent in reading.nearest]
+        declined = "No rule fits that question, and a guess could mislead. The nearest that can be answered:"
+        return Answer(intent=None, answer="\n- ".join([declined, *nearest]), nearest=nearest)
+    if unknown := [task for task in tasks if task not in facts.tasks]:
+        return Answer(
+            intent=reading.intent, answer=f"{run.id} has no {unknown[0]}. {suggest(unknown[0], list(facts.tasks))}"
+        )
+    return answer_intent(facts, reading.intent, tasks, RunFacts(against) if against else None, question.hide_gold)
+
+
+def answer_intent(
+    facts: RunFacts, intent: str, tasks: list[str], baseline: RunFacts | None = None, hide_gold: bool = False
+) -> Answer:
+    trail = Trail()
+    lines = list(filter(None, _lines(Sources(facts, facts, trail, hide_gold), intent, tasks[:_MOST_TASKS], baseline)))
+    if trail.counted_from_traces and trail.citations:
+        lines.append("Where there is no evaluation, the figures were counted from the traces.")
+    if facts.scripted and SCRIPTED not in lines:
+        lines.append(SCRIPTED)
+    return Answer(
+        intent=intent,
+        answer=mask("\n".join(lines)),
+        citations=list(trail.citations),
+        derivations=list(trail.derivations),
+    )
+
+
+def _lines(src: Sources, intent: str, tasks: list[str], baseline: RunFacts | None) -> Lines:
+    source = source_of(src.facts.run)
+    if intent in cohort_answers.ANSWERS:
+        gathered = cohort_answers.Gathered(src.of(RunFacts(source)) if source else src, tasks)
+        outside = [task for task in tasks if all(task != one.task_id for one in gathered.tasks)]
+        yield from (f"{task} had no guided rerun." for task in outside)
+        yield from (
+            cohort_answers.ANSWERS[intent](gathered)
+            if gathered.cohort.plans
+            else [gathered.cohort.summary, *gathered.cohort.missing[:1]]
+        )
+        return
+    if intent not in run_answers.ANSWERS:
+        baseline = baseline or (RunFacts(source) if source else None)
+        if baseline is None:
+            yield "That takes two runs. Give --against RUN for the baseline, or --cohort for this run's guided reruns."
+            return
+    both = comparison_answers.Compared(src.of(baseline), src) if baseline else None
+    if both and intent in comparison_answers.ANSWERS and not (tasks and intent in ("runtime", "tokens")):
+        for task in tasks:
+            yield from comparison_answers.task_changes(both, task)
+        yield from () if tasks else comparison_answers.ANSWERS[intent](both)
+        return
+    for side in (both.a, both.b) if both else (src,):
+        yield f"{side.id}:" if both else ""
+        yield from _about_one_run(side, intent, tasks)
+    if both and intent == "why_failed" and not tasks:
+        yield from comparison_answers.regressions(both)
+
+
+def _about_one_run(src: Sources, intent: str, tasks: list[str]) -> Lines:
+    if not tasks and len(src.facts.tasks) == 1 and intent in ("sql", "answer_vs_gold", "question", "plan", "steps"):
+        tasks = list(src.facts.tasks)
+    if not tasks or intent == "configuration":
+        yield from run_answers.ANSWERS[intent](src)
+        return
+    for task in tasks:
+        if task not in src.facts.tasks:
+            yield f"{src.id} has no {task}."
+        else:
+            yield from run_answers.notes(src, task) if intent == "notes" else task_answers.ANSWERS[intent](src, task)
+
+
+def _run_named_in(text: str, run: Run) -> Run | None:
+    beside = (sibling(run, name) for name in _OTHER_RUN.findall(text))
+    return next((other for other in beside if other and other.path != run.path and is_run(other.path)), None)
+
+
+def _without_names(text: str, facts: RunFacts, against: Run | None) -> tuple[str, list[str]]:
+    """The text with ids as the rules know them, and the tasks that it names."""
+    named: list[str] = []
+
+    def by_id(word: re.Match[str]) -> str:
+        # An id that is an ordinary word or number could be meant as one.
+        if word[0] in facts.tasks and not word[0].isalpha() and not word[0].isdigit():
+            named.append(word[0])
+            return "task_\0"
+        if against and word[0] in (against.id, against.path.name):
+            return "baseline"
+        return "run" if word[0] == facts.id and len(word[0]) > 1 else word[0]
+
+    def by_number(found: re.Match[str]) -> str:
+        for number in re.findall(r"[0-9]+", found[1]):
+            ending = re.compile(rf"(?:.*[^0-9])?0*{int(number)}")
+            named.append(next(filter(ending.fullmatch, facts.tasks), f"task_{number}"))
+        return " task_1 "
+
+    text = _TASK_NUMBERS.sub(by_number, _WORD.sub(by_id, text))
+    return text.replace("task_\0", "task_1"), list(dict.fromkeys(named))

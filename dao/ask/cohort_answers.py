@@ -1,0 +1,211 @@
+"""Answers about a run's guided reruns."""
+
+import shlex
+from collections.abc import Callable
+from contextlib import suppress
+
+from dao import wording
+from dao.analysis.cohort import Cohort, CohortTask, gather_cohort
+from dao.analysis.facts import FactsCache
+from dao.analysis.statistics import Rate
+from dao.analysis.verdicts import in_words, observation
+from dao.ask.comparison_answers import figure_lines
+from dao.ask.sources import Derivation, Sources
+from dao.ask.task_answers import Lines
+from dao.errors import FileError
+from dao.review.record import read_review_record
+from dao.store import names
+from dao.store.links import reruns_of
+from dao.store.masking import one_line
+from dao.store.records import read_record
+from dao.wording import count
+
+_MANY = 25
+_GUIDED = "the guided rerun"
+
+
+class Gathered:
+    def __init__(self, source: Sources, task_ids: list[str]) -> None:
+        run, facts_of = source.facts.run, FactsCache()
+        record = read_review_record(run, source.hide_gold)
+        self.source, self.named = source, task_ids
+        self.cohort = gather_cohort(source.facts, record, facts_of)
+        self.tasks = [task for task in self.cohort.tasks if not task_ids or task.task_id in task_ids]
+        self._sides = [source, *(source.of(facts_of(rerun)) for rerun in reruns_of(run, record.plans))]
+        self._is_saved = False
+        with suppress(FileError):
+            path = run.file(names.COHORT)
+            self._is_saved = path is not None and read_record(path, Cohort) == self.cohort
+
+    def cite(self, column: str | None, *parts: str) -> None:
+        """The saved cohort if it is current, and in any case what it comes from."""
+        self.source.cite(names.RERUN_PLANS, "/plans")
+        for side in self._sides if column else ():
+            side.column(column or "")
+        for part in parts:
+            if self._is_saved:
+                self.source.cite(names.COHORT, f"/{part}")
+            else:
+                command = f"dao cohort {shlex.quote(self.source.id)} --json"
+                self.source.trail.derivations[Derivation(command=command, locator=f"/{part}")] = None
+
+    def listed(self, wanted: Callable[[CohortTask], object], say: Callable[[CohortTask], str]) -> Lines:
+        found = list(filter(wanted, self.tasks))
+        self.cite(None, "tasks")
+        for task in found[:_MANY]:
+            yield f"- {task.task_id}{f' ({task.plan_id})' * (len(self.cohort.plans) > 1)}: {say(task)}"
+        yield "`dao cohort` has the rest." * (len(found) > _MANY)
+
+
+def summary(it: Gathered) -> Lines:
+    it.cite("final_score", "size", "against_original", "fair_test")
+    yield it.cohort.summary
+    yield from it.listed(lambda _: it.named, _scores)
+    yield from it.cohort.cautions
+
+
+def size(it: Gathered) -> Lines:
+    it.cite(None, "size", "plans", "reruns")
+    plans, reruns = count(len(it.cohort.plans), "executed plan"), count(len(it.cohort.reruns), "rerun")
+    yield f"The cohort has {count(it.cohort.size, 'task')}, from {plans} with {reruns}, controls included."
+    ids = list(dict.fromkeys(task.task_id for task in it.cohort.tasks))
+    yield f"They are {', '.join(ids[:_MANY])}{' and more' * (len(ids) > _MANY)}."
+
+
+def changed_predictions(it: Gathered) -> Lines:
+    it.cite(None, "changed_predictions")
+    yield f"The prediction changed in {_rate(it.cohort.changed_predictions)}."
+    states = {True: "changed", False: "the same values", None: "not known"}
+    yield from it.listed(lambda _: True, lambda task: states[task.prediction_changed])
+
+
+def score_delta(it: Gathered) -> Lines:
+    it.cite("final_score", "against_original")
+    yield observation(it.cohort.against_original, "the original", _GUIDED)
+    yield from it.listed(lambda _: it.named, _scores)
+    yield from it.cohort.cautions
+
+
+def improved(it: Gathered) -> Lines:
+    yield from _moved(it, 1, it.cohort.against_original.improved, "higher")
+
+
+def regressed(it: Gathered) -> Lines:
+    yield from _moved(it, -1, it.cohort.against_original.regressed, "lower")
+
+
+def runtime(it: Gathered) -> Lines:
+    yield from _figures(it, "execution_time")
+
+
+def tokens(it: Gathered) -> Lines:
+    yield from _figures(it, "total_tokens", "cost")
+
+
+def tool_use(it: Gathered) -> Lines:
+    yield from _figures(it, "trajectory_length", "tool_calls", "tool_failures")
+    it.cite(None, "tools")
+    for tool in it.cohort.tools[:_MANY]:
+        yield f"- {one_line(tool.tool, 60)}: {wording.number(tool.calls_a)} → {wording.number(tool.calls_b)} calls"
+
+
+def failure_rate(it: Gathered) -> Lines:
+    it.cite("bucket", "failure_rate", "no_answer_rate")
+    for arm, failed in it.cohort.failure_rate.items():
+        unanswered = it.cohort.no_answer_rate[arm]
+        yield f"{arm.capitalize()}: not perfect in {_rate(failed)}; no answer in {_rate(unanswered)}."
+    yield from it.listed(lambda task: task.guided is not None and task.guided < 0.999, _scores)
+
+
+def steering_coverage(it: Gathered) -> Lines:
+    it.cite(None, "steering_coverage")
+    yield f"The new trace contains terms of its guidance in {_rate(it.cohort.steering_coverage)}."
+    yield from it.listed(lambda _: True, lambda task: str(task.steering or "There are no steps to look in."))
+    yield "Shared words don't show that the agent followed the guidance."
+
+
+def guidance(it: Gathered) -> Lines:
+    yield "The guidance was:"
+    yield from it.listed(lambda _: True, lambda task: one_line(task.guidance, 600))
+
+
+def missing(it: Gathered) -> Lines:
+    it.cite("status", "missing")
+    yield from it.cohort.missing or [
+        "Nothing is missing: the source and every rerun have steps, predictions and scores."
+    ]
+
+
+def control(it: Gathered) -> Lines:
+    cohort = it.cohort
+    it.cite("final_score", "against_control", "control_against_original", "fair_test")
+    if cohort.against_control and cohort.control_against_original and cohort.fair_test:
+        yield observation(cohort.control_against_original, "the original", "the control")
+        if cohort.set_aside:
+            yield observation(cohort.against_control, "the control", _GUIDED)
+            yield f"Without {wording.listing([task.task_id for task in cohort.set_aside], 8)}, which prove nothing:"
+        yield in_words(cohort.fair_test, "the control", _GUIDED)
+    yield from cohort.cautions
+
+
+def leaks(it: Gathered) -> Lines:
+    it.cite(None, "leaked_tasks")
+    if it.cohort.leaked_tasks:
+        leaking = count(len(it.cohort.leaked_tasks), "task")
+        yield f"For {leaking}, the guidance holds gold values that the question doesn't."
+    else:
+        yield "No gold value was found in the guidance. A paraphrase of the answer would not be found."
+    yield from it.listed(
+        lambda task: task.leaks_gold is not False,
+        lambda task: one_line(task.guidance, 600) if task.leaks_gold else "it could not be checked against gold",
+    )
+
+
+def causation(it: Gathered) -> Lines:
+    yield "The artifacts can't show a cause, only what was observed."
+    yield from summary(it)
+    yield it.cohort.disclaimer
+
+
+def significance(it: Gathered) -> Lines:
+    cohort = it.cohort
+    it.cite("final_score", "against_original", "fair_test")
+    if cohort.fair_test:
+        yield in_words(cohort.fair_test, "the control", _GUIDED)
+    else:
+        yield observation(cohort.against_original, "the original", _GUIDED)
+        yield "With no control rerun, no test can tell that from chance."
+    yield from cohort.cautions
+
+
+def _moved(it: Gathered, sign: int, number: int, direction: str) -> Lines:
+    it.cite("final_score", "against_original")
+    paired = count(it.cohort.against_original.pairs, "paired task")
+    yield f"{number:,} of {paired} scored {direction} in the guided rerun than in the original."
+    yield from it.listed(lambda task: it.named or (task.delta or 0) * sign > 0, _scores)
+    yield from it.cohort.cautions
+
+
+def _figures(it: Gathered, *wanted: str) -> Lines:
+    for name in wanted:
+        it.cite(name, *[f"figures/{name}"] * (name in it.cohort.figures))
+    yield from figure_lines(it.cohort.figures, wanted, "the original", _GUIDED)
+
+
+def _scores(task: CohortTask) -> str:
+    control = f", control {wording.score(task.control)}" * (task.control is not None)
+    leak = " (its guidance holds gold values)" * bool(task.leaks_gold)
+    return f"original {wording.score(task.original)}, guided {wording.score(task.guided)}{control}{leak}"
+
+
+def _rate(rate: Rate | None) -> str:
+    return f"{rate.count:,} of {count(rate.of, 'task')} ({wording.percent(rate.share)})" if rate else "an unknown share"
+
+
+ANSWERS: dict[str, Callable[[Gathered], Lines]] = {
+    f"cohort_{answer.__name__}": answer
+    for answer in (
+        *(summary, size, changed_predictions, score_delta, improved, regressed, runtime, tokens, tool_use),
+        *(failure_rate, steering_coverage, guidance, missing, control, leaks, causation, significance),
+    )
+}

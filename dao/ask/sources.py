@@ -1,0 +1,136 @@
+"""Hands out a run's figures, and notes where each one stands."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from pydantic import BaseModel
+
+from dao.analysis.facts import RunFacts
+from dao.errors import FileError
+from dao.evaluation.records import TaskEvaluation, TaskMetrics
+from dao.evaluation.summary import Figures, Summary, figures_of
+from dao.store import names
+from dao.store.citations import Citation, pointer, rows_where
+from dao.store.records import read_record
+from dao.traces.trace import Step
+
+_SUMMARY = f"{names.BASELINE}/{names.SUMMARY_METRICS}"
+_MOST_TRACES = 20
+
+
+class Derivation(BaseModel, frozen=True):
+    """A figure that no file holds: the command computes it from the cited inputs, and prints it at the locator."""
+
+    command: str
+    locator: str
+
+
+@dataclass
+class Trail:
+    citations: dict[Citation, None] = field(default_factory=dict)
+    derivations: dict[Derivation, None] = field(default_factory=dict)
+    counted_from_traces: bool = False
+
+
+class Sources:
+    def __init__(self, facts: RunFacts, asked: RunFacts, trail: Trail, hide_gold: bool) -> None:
+        self.facts, self.id, self.trail, self.hide_gold, self._asked = facts, facts.id, trail, hide_gold, asked
+        self._folder = "" if facts is asked else names.relative_path(facts.run.path, asked.run.path) + "/"
+
+    def of(self, other: RunFacts) -> "Sources":
+        return Sources(other, self._asked, self.trail, self.hide_gold)
+
+    def cite(self, name: str, locator: str = "") -> None:
+        if self.has(name):
+            self.trail.citations[Citation(path=self._folder + name, locator=locator)] = None
+
+    def has(self, name: str) -> bool:
+        try:
+            return self.facts.run.file(name) is not None
+        except FileError:
+            return False
+
+    @property
+    def rows(self) -> list[TaskMetrics]:
+        return list(self.facts.tasks.values())
+
+    @property
+    def is_scored(self) -> bool:
+        return any(row.final_score is not None for row in self.rows)
+
+    def metric(self, task_id: str, column: str) -> Any:
+        if task_id in self.facts.stored:
+            self.cite(names.TASK_METRICS, rows_where(column, task_id=task_id))
+        else:
+            self._cite_traces([task_id])
+        return getattr(self.facts.tasks[task_id], column)
+
+    def column(self, column: str, where: str = "") -> None:
+        if self._is_all_stored:
+            self.cite(names.TASK_METRICS, where + rows_where(column))
+        else:
+            self._cite_traces(self.facts.run.task_ids)
+
+    def tasks_where(self, **values: object) -> list[TaskMetrics]:
+        found = [row for row in self.rows if all(getattr(row, name) == value for name, value in values.items())]
+        if self._is_all_stored:
+            self.cite(names.TASK_METRICS, rows_where("", **values))
+        else:
+            self._cite_traces([row.task_id for row in found or self.rows])
+        return found
+
+    def count_calls(self, **values: object) -> int:
+        found = [call for call in self.facts.calls if all(getattr(call, name) == v for name, v in values.items())]
+        if self._is_all_stored:
+            self.cite(names.TOOL_CALLS, rows_where("", **{name: "" if v is None else v for name, v in values.items()}))
+        else:
+            self._cite_traces(list(dict.fromkeys(call.task_id for call in found)))
+        return len(found)
+
+    def overall(self, name: str) -> Any:
+        self.summarised("overall", name)
+        return getattr(self._figures, name)
+
+    def summarised(self, *keys: str | int) -> None:
+        """Cites a part of summary_metrics.json, or failing that, the rows that it would be computed from."""
+        if self._has_current_summary:
+            self.cite(_SUMMARY, pointer(*keys))
+        else:
+            self.column("")
+
+    def step(self, task_id: str, step: Step) -> None:
+        self.cite(f"{task_id}/{names.TRACE}", f"step {step.index}")
+
+    def evaluation(self, task_id: str, part: str) -> TaskEvaluation | None:
+        if self.facts.evaluation is None or task_id not in self.facts.stored:
+            return None
+        try:
+            stored = self.facts.evaluation.task_evaluation(task_id)
+        except FileError:
+            return None
+        self.cite(names.task_evaluation(task_id), pointer(part))
+        return stored
+
+    @cached_property
+    def _figures(self) -> Figures:
+        return figures_of(self.rows)
+
+    @cached_property
+    def _is_all_stored(self) -> bool:
+        evaluation = self.facts.evaluation
+        return evaluation is not None and len(self.facts.stored) == len(self.facts.tasks) == len(evaluation.tasks)
+
+    @cached_property
+    def _has_current_summary(self) -> bool:
+        try:
+            path = self.facts.run.file(_SUMMARY) if self._is_all_stored else None
+            return path is not None and read_record(path, Summary).overall == self._figures
+        except FileError:
+            return False
+
+    def _cite_traces(self, task_ids: list[str]) -> None:
+        self.trail.counted_from_traces = True
+        for task_id in filter(names.is_folder_name, task_ids[:_MOST_TRACES]):
+            has_trace = self.has(f"{task_id}/{names.TRACE}")
+            self.cite(f"{task_id}/{names.TRACE if has_trace else names.PREDICTION}")

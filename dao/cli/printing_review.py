@@ -1,0 +1,69 @@
+"""Notes and rerun plans as they look in a terminal."""
+
+from pathlib import Path
+
+from dao.cli.options import command_line
+from dao.cli.terminal import print_json, print_table, say
+from dao.review.notes import ReviewListing
+from dao.store.masking import one_line
+from dao.store.reviews import RerunPlan
+from dao.store.run import Run
+from dao.wording import count, listing
+
+
+def print_reviews(review: ReviewListing) -> None:
+    if review.points:
+        rows = ([p.task_id, str(p.step_index), p.kind.replace("_", " "), p.summary] for p in review.points)
+        print_table(["Task", "Step", "Review point", ""], rows, wrapping=[3])
+    for gap in review.missing:
+        say(gap, "yellow")
+    say()
+    if not review.annotations:
+        say("There are no notes yet.")
+        return
+    notes = (
+        [note.id, note.task_id, str(note.step_index or ""), f"{kind} ({note.by})", text]
+        for note in review.annotations
+        for kind, text in (("note", note.note), ("steering", note.steering))
+        if text
+    )
+    print_table(["Id", "Task", "Step", "Kind", "Text"], notes, wrapping=[4])
+
+
+def print_plan(plan: RerunPlan) -> None:
+    ran = (
+        f", as {listing([*filter(None, (plan.execution.guided_run, plan.execution.control_run))])}"
+        if plan.execution
+        else ""
+    )
+    say(f"{plan.id}: {plan.status}{ran}; {count(len(plan.tasks), 'task')}", "bold")
+    print_table(
+        ["Task", "From", "Guidance"], ([t.task_id, ", ".join(t.annotations), t.guidance] for t in plan.tasks), [1, 2]
+    )
+    for task in plan.tasks:
+        if task.leaked_values:
+            values = listing([f"“{one_line(value, 60)}”" for value in task.leaked_values])
+            say(
+                f"Warning: the guidance for {task.task_id} gives away gold: {values}. A gain there proves nothing.",
+                "yellow",
+            )
+    if not plan.execution and any(task.leaked_values for task in plan.tasks):
+        say("To leave a note's steering out, plan again with --without ID.", "yellow")
+    if unchecked := [task.task_id for task in plan.tasks if task.leaked_values is None]:
+        say(
+            f"With no gold at hand, the guidance for {listing(unchecked)} was not checked for leaked answers.", "yellow"
+        )
+
+
+def report_plan(plan: RerunPlan, run: Run, reference: str, runs_dir: Path, as_json: bool) -> None:
+    if as_json:
+        print_json(plan)
+        return
+    print_plan(plan)
+    needs_agent = ["--agent", "AGENT.yaml"] * (run.manifest is None)
+    words = {
+        "draft": ["rerun", "approve", reference, plan.id],
+        "approved": ["rerun", "run", reference, plan.id, "--control", *needs_agent],
+        "executed": ["cohort", reference],
+    }
+    say(f"\nNext: {command_line(runs_dir, *words[plan.status])}")

@@ -1,0 +1,1 @@
+"""Evidence packs: their claims and digests, and their verification."""

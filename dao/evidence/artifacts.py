@@ -1,0 +1,85 @@
+"""Which files of a run are evidence, at what level, and their digests."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from dao.errors import FileError
+from dao.evidence.records import Artifact, Level
+from dao.store import names
+from dao.store.files import digest_file, digest_json, read_json, to_utf8
+from dao.store.run import Run
+
+EVALUATION_FILES = (
+    *(names.EVALUATION, names.TASK_METRICS, names.TRAJECTORY, names.TOOL_CALLS),
+    *(f"{names.BASELINE}/{name}" for name in (names.TASK_RESULTS, names.SUMMARY_METRICS, names.REPORT)),
+)
+ADDITIVE = {names.ANNOTATIONS: "annotations", names.RERUN_PLANS: "plans", names.COMPARISONS: "comparisons"}
+"""Each with the key of its list."""
+_PRIMARY = (names.MANIFEST, names.CONFIG, names.EVENTS, names.KIT_SUMMARY, *EVALUATION_FILES)
+_OF_A_TASK = (
+    *(names.TRACE, names.PREDICTION, names.CHECKPOINT, names.INTERVENTION, names.PLAN_DELTA),
+    *(names.STDOUT, names.STDERR, names.UNREAD_TRACE),
+)
+_LATER: dict[str, Level] = {
+    names.ANNOTATIONS: "derived",
+    names.RERUN_PLANS: "derived",
+    names.COMPARISONS: "comparison",
+    names.COHORT: "aggregate",
+}
+_NEVER_LISTED = (names.PACK, names.PACK_TEXT, names.PACK_CHARTS, names.LOG, "Thumbs.db", "desktop.ini")
+
+
+def survey(run: Run, with_review: bool) -> tuple[dict[str, Level], list[str]]:
+    """The run's artifacts, and the names of whatever else lies among them. A linked run's review is its own affair."""
+    found: dict[str, Level] = {}
+    others = []
+    tasks = set(run.task_ids)
+    for name, is_file in _entries(run.path, {*tasks, names.TASK_EVALUATIONS, names.BASELINE}):
+        folder, _, base = name.rpartition("/")
+        if name in _LATER and is_file:
+            found |= {name: _LATER[name]} if with_review else {}
+        elif is_file and (name in _PRIMARY or is_evaluation_file(name) or (folder in tasks and base in _OF_A_TASK)):
+            found[name] = "primary"
+        elif name not in _NEVER_LISTED:
+            others.append(to_utf8(name).decode())
+    return found, others
+
+
+def is_evaluation_file(name: str) -> bool:
+    return name in EVALUATION_FILES or (name.startswith(f"{names.TASK_EVALUATIONS}/") and name.endswith(".json"))
+
+
+def digest_artifact(run: Run, folder: str, name: str, level: Level) -> Artifact:
+    entries = entry_digests(run.path / name, ADDITIVE[name]) if name in ADDITIVE else None
+    return Artifact(path=folder + name, level=level, sha256=sha256(run.path / name), entries=entries)
+
+
+def sha256(path: Path) -> str:
+    return digest_file(path).removeprefix("sha256:")
+
+
+def entry_digests(path: Path, key: str) -> dict[str, str]:
+    """By id, or by position where entries have none."""
+    with suppress(FileError):
+        document = read_json(path)
+        if isinstance(document, dict) and isinstance(entries := document.get(key), list):
+            return {
+                str(entry.get("id", position) if isinstance(entry, dict) else position): digest_json(entry)
+                for position, entry in enumerate(entries, 1)
+            }
+    return {}
+
+
+def _entries(folder: Path, entered: set[str], prefix: str = "") -> Iterator[tuple[str, bool]]:
+    with os.scandir(folder) as listing:
+        entries = sorted(listing, key=lambda entry: names.natural_order(entry.name))
+    for entry in entries:
+        if entry.name in entered and entry.is_dir(follow_symlinks=False):
+            yield from _entries(Path(entry.path), set(), f"{entry.name}/")
+        elif not entry.name.startswith("."):
+            stays_inside = not entry.is_symlink() or Path(entry.path).resolve().is_relative_to(
+                folder.parent if prefix else folder
+            )
+            yield prefix + entry.name, entry.is_file() and stays_inside

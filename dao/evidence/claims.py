@@ -1,0 +1,166 @@
+"""What the evidence allows one to say, and what it doesn't."""
+
+from collections.abc import Iterable, Iterator
+
+from dao import wording
+from dao.analysis.cohort import DISCLAIMER, Cohort
+from dao.analysis.facts import RunFacts
+from dao.analysis.sides import describe_side
+from dao.analysis.verdicts import CHOSEN_AFTERWARDS, judgment, observation
+from dao.evaluation.summary import figures_of, losses_of
+from dao.evidence.dossier import Compared, Dossier
+from dao.evidence.records import Claim, Claims, UnsupportedClaim
+from dao.review.gold_check import leaks_of_rerun
+from dao.scoring.causes import describe
+from dao.store import names
+from dao.store.citations import Citation, rows_where
+from dao.wording import count, listing, percent
+
+Found = Iterator[Claim | UnsupportedClaim]
+_GUIDED = "the guided rerun"
+
+
+def claims_of(dossier: Dossier) -> Claims:
+    found = [
+        *_about_the_run(dossier),
+        *(claim for compared in dossier.comparisons for claim in _about_a_comparison(dossier, compared)),
+        *(_about_guidance(dossier, dossier.cohort) if dossier.cohort else ()),
+        *_out_of_reach(dossier),
+    ]
+    return Claims(
+        allowed=[claim for claim in found if isinstance(claim, Claim)],
+        unsupported=[claim for claim in found if isinstance(claim, UnsupportedClaim)],
+    )
+
+
+def cite_column(dossier: Dossier, runs: Iterable[RunFacts], column: str) -> list[Citation]:
+    return [
+        Citation(path=dossier.folder(facts) + names.TASK_METRICS, locator=rows_where(column))
+        for facts in runs
+        if facts.evaluation
+    ]
+
+
+def _about_the_run(dossier: Dossier) -> Found:
+    facts, run_id = dossier.facts, dossier.facts.id
+    if reason := _why_no_score(facts):
+        yield UnsupportedClaim(id="score", statement=f"{run_id} reached a given score.", reason=reason)
+        return
+    assert facts.evaluation is not None
+
+    def claim(name: str, figure: float, column: str, statement: str) -> Claim:
+        return Claim(id=name, statement=statement, figure=figure, citations=cite_column(dossier, [facts], column))
+
+    rows, record = list(facts.tasks.values()), facts.evaluation.record
+    figures, side = figures_of(rows), describe_side([facts])
+    who = f"With a reviewer's guidance, {run_id}" if facts.origin and facts.origin.guidance else run_id
+    score = (
+        f"{who} scored {wording.score(figures.average_score, 3)} on {count(figures.scored_tasks, 'task')} of "
+        f"{record.dataset.name} (95% interval {wording.interval(figures.average_score_ci95)}; {record.settings})."
+    )
+    yield claim("score", figures.average_score or 0, "final_score", score)
+    perfect = (
+        f"It was perfect in {figures.perfect_tasks:,} of them: {percent(figures.perfect_rate)} "
+        f"(95% interval {wording.interval(figures.perfect_rate_ci95)})."
+    )
+    yield claim("perfect_tasks", figures.perfect_tasks, "bucket", perfect)
+    for loss in losses_of(rows)[:1]:
+        label = describe(loss.root_cause).label
+        cost = f"“{label}” cost the most: {loss.score_lost:.3f} of the average score, in {count(loss.tasks, 'task')}."
+        yield claim("costliest_cause", loss.score_lost, "root_cause", cost)
+    if kept := side.no_human_change:
+        reviewed = f"Of {count(kept.of, 'plan')} offered for review, {kept.count:,} had no human change."
+        yield claim("no_human_change", kept.share, "interventions", reviewed)
+    if stated := side.calibration:
+        calibration = (
+            f"Its stated confidence averaged {stated.mean_confidence:.2f} over {count(stated.answers, 'answer')}, of "
+            f"which {percent(stated.perfect_share)} were perfect (Brier score {stated.brier:.3f})."
+        )
+        yield claim("calibration", stated.brier, "confidence", calibration)
+    if figures.scored_tasks < record.dataset_tasks:
+        yield UnsupportedClaim(
+            id="whole_dataset",
+            statement=f"That score holds for all of {record.dataset.name}.",
+            reason=f"Only {figures.scored_tasks:,} of its {count(record.dataset_tasks, 'task')} were scored.",
+        )
+
+
+def _why_no_score(facts: RunFacts) -> str | None:
+    if facts.evaluation is None:
+        return "The run has no evaluation."
+    if changed := facts.evaluation.changed_tasks:
+        return f"{listing(changed)} changed after the run was scored."
+    if facts.run.manifest and facts.run.manifest.status != "finished":
+        return "The run has not finished."
+    if all(row.final_score is None for row in facts.tasks.values()):
+        return "None of its tasks has usable gold."
+    leaking = [task_id for task_id, values in leaks_of_rerun(facts.run).items() if values]
+    return f"The guidance for {listing(leaking)} holds gold values." if leaking else None
+
+
+def _about_a_comparison(dossier: Dossier, compared: Compared) -> Found:
+    result, a, b = compared.result, compared.result.a.name, compared.result.b.name
+    name, citations = f"{b}_against_{a}", cite_column(dossier, (*compared.a, *compared.b), "final_score")
+    better = f"{b} is {'worse' if (result.mean_delta or 0) < 0 else 'better'} than {a}."
+    if result.mean_delta is None:
+        yield UnsupportedClaim(id=f"verdict_{name}", statement=better, reason=result.summary)
+    elif result.involves_rerun:
+        reason = f"{CHOSEN_AFTERWARDS} Only the cohort's test against a control can support that."
+        yield UnsupportedClaim(id=f"verdict_{name}", statement=better, reason=reason)
+    elif result.verdict in ("better", "worse"):
+        yield Claim(id=f"verdict_{name}", statement=result.summary, figure=result.mean_delta, citations=citations)
+    else:
+        yield Claim(
+            id=f"observed_{name}", statement=observation(result, a, b), figure=result.mean_delta, citations=citations
+        )
+        yield UnsupportedClaim(id=f"verdict_{name}", statement=better, reason=judgment(result, a, b))
+        same = "Finding no difference is not finding that there is none."
+        yield UnsupportedClaim(id=f"same_{name}", statement=f"{b} is as good as {a}.", reason=same)
+
+
+def _about_guidance(dossier: Dossier, cohort: Cohort) -> Found:
+    citations = [
+        Citation(path=names.RERUN_PLANS, locator="/plans"),
+        *cite_column(dossier, dossier.reruns, "final_score"),
+    ]
+    second_try, test = cohort.against_original, cohort.fair_test
+    if second_try.mean_delta is not None:
+        leaks = f" The guidance for {listing(cohort.leaked_tasks)} holds gold values." * bool(cohort.leaked_tasks)
+        yield Claim(
+            id="second_try",
+            statement=f"{observation(second_try, 'the original', _GUIDED)} A second try alone might do as much.{leaks}",
+            figure=second_try.mean_delta,
+            citations=[*cite_column(dossier, [dossier.facts], "final_score"), *citations],
+        )
+    reason = None
+    if test is None:
+        reason = f"There is no control rerun, so a gain can't be told from chance. {CHOSEN_AFTERWARDS}"
+    elif cohort.incomplete_plans:
+        reason = f"A run of {listing(cohort.incomplete_plans)} is gone or has not finished."
+    elif test.mean_delta is None:
+        reason = "No task could be tested against the control: each is unscored or was set aside."
+    else:
+        aside = f" It sets aside {listing([task.task_id for task in cohort.set_aside])}." * bool(cohort.set_aside)
+        seen, judged = observation(test, "the control", _GUIDED) + aside, judgment(test, "the control", _GUIDED)
+        name = {"better": "guidance_helped", "worse": "guidance_hurt"}.get(test.verdict)
+        statement = f"{seen} {judged}" if name else seen
+        yield Claim(id=name or "against_control", statement=statement, figure=test.mean_delta, citations=citations)
+        reason = None if test.verdict == "better" else judged
+    if reason:
+        yield UnsupportedClaim(id="guidance_helped", statement="The guidance helped.", reason=reason)
+    yield UnsupportedClaim(id="guidance_caused", statement="The guidance caused a task's change.", reason=DISCLAIMER)
+
+
+def _out_of_reach(dossier: Dossier) -> Found:
+    manifest = dossier.facts.run.manifest
+    if scripted := [facts.id for facts in dossier.runs.values() if facts.scripted]:
+        reason = f"The replies in {listing(scripted)} were scripted."
+        yield UnsupportedClaim(id="model_ability", statement="These results show what a model can do.", reason=reason)
+    if manifest is None or manifest.sandbox == "none":
+        reason = "The agent ran with no sandbox." if manifest else "dao run did not make the run, so that is not known."
+        yield UnsupportedClaim(id="gold_unseen", statement="The agent could not read gold.", reason=reason)
+    yield UnsupportedClaim(
+        id="generalises",
+        statement="The results carry over to other data or questions.",
+        reason="The tasks are no random sample of those, and the agent may have been tuned on them.",
+    )

@@ -1,0 +1,76 @@
+"""An artifact as it may leave the machine: masked, and on request without gold."""
+
+import csv
+import io
+import json
+from collections.abc import Callable
+from typing import Any
+
+from dao.evaluation.records import TaskMetrics
+from dao.store.files import MAX_JSON_DEPTH, parse_json, to_json, to_utf8
+from dao.store.masking import mask
+
+Change = Callable[[str], str]
+
+
+def cleaned(name: str, content: bytes, change: Change = mask) -> bytes:
+    """With `change` applied to its texts in a way that keeps the file readable. The same bytes if none changes."""
+    text = content.decode(errors="surrogateescape")
+    if name.endswith(".jsonl"):
+        result = "".join(_json(line, change, None) for line in text.splitlines(keepends=True) or [""])
+    elif name.endswith(".json"):
+        result = _json(text, change, 2)
+    elif name.endswith(".csv"):
+        rows = list(csv.reader(io.StringIO(text, newline="")))
+        changed = [[*map(change, row)] for row in rows]
+        result = text if changed == rows else _csv_text(changed)
+    else:
+        result = change(text)
+    return content if result == text else result.encode(errors="surrogateescape")
+
+
+def edited(content: bytes, edit: Callable[[dict[str, Any]], object]) -> bytes | None:
+    """A JSON object after `edit` has changed it in place. None if the file is no such object."""
+    try:
+        document, original = (parse_json(content.decode("utf-8-sig"), MAX_JSON_DEPTH) for _ in range(2))
+    except ValueError:
+        return None
+    if not isinstance(document, dict):
+        return None
+    edit(document)
+    return content if document == original else to_utf8(to_json(document, indent=2) + "\n")
+
+
+def without_revealing_columns(content: bytes) -> bytes:
+    header, *rows = list(csv.reader(io.StringIO(content.decode("utf-8-sig", "replace"), newline=""))) or [[]]
+    kept = [
+        ["" if name in TaskMetrics.REVEALING else cell for name, cell in zip(header, row, strict=False)] for row in rows
+    ]
+    return to_utf8(_csv_text([header, *kept]))
+
+
+def _json(text: str, change: Change, indent: int | None) -> str:
+    def walk(value: Any, key: str = "") -> Any:
+        if isinstance(value, dict):
+            return {change(name): walk(item, name) for name, item in value.items()}
+        if isinstance(value, list):
+            return [walk(item, key) for item in value]
+        if not isinstance(value, str):
+            return value
+        # A value may be a secret only by its key's name.
+        label = f'{key[-40:]}="'
+        in_context = change(label + value)
+        return change(in_context.removeprefix(label)) if in_context.startswith(label) else change(value)
+
+    try:
+        document = parse_json(text.removeprefix("\ufeff"), MAX_JSON_DEPTH)
+    except ValueError:
+        return change(text)
+    changed = walk(document)
+    return text if changed == document else json.dumps(changed, ensure_ascii=False, indent=indent) + "\n"
+
+
+def _csv_text(rows: list[list[str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue()

@@ -1,0 +1,99 @@
+"""Makes a run's evidence pack in memory. It holds no time of its own, so the same artifacts give the same pack."""
+
+from collections.abc import Iterator, Sequence
+
+from dao.analysis.cohort import DISCLAIMER
+from dao.analysis.statistics import PairedStatistics
+from dao.evaluation.intervals import wilson
+from dao.evaluation.report import blind_spots
+from dao.evaluation.summary import figures_of
+from dao.evidence.artifacts import digest_artifact, survey
+from dao.evidence.claims import claims_of
+from dao.evidence.dossier import Dossier
+from dao.evidence.records import EvidencePack, Figure, Measure, Readiness, root_digest
+from dao.evidence.story import story_of
+from dao.store.masking import mask
+from dao.store.redaction import map_texts
+
+CANNOT_SHOW = (
+    "Digests show that nothing changed since the pack was made. They can't show that the run was honest: that the "
+    "agent never saw gold, that it wrote these predictions itself, or that no worse run was left out."
+)
+
+
+def make_pack(dossier: Dossier) -> EvidencePack:
+    pack = findings(dossier)
+    for folder, facts in dossier.runs.items():
+        found, others = survey(facts.run, with_review=not folder)
+        pack.artifacts += (digest_artifact(facts.run, folder, name, level) for name, level in found.items())
+        pack.other_files += (folder + name for name in others)
+    pack.root_digest = root_digest(pack.model_dump(mode="json"))
+    return pack
+
+
+def findings(dossier: Dossier) -> EvidencePack:
+    """The pack without its digests."""
+    facts, cohort = dossier.facts, dossier.cohort
+    gaps = [gap for linked in dossier.runs.values() for gap in linked.missing()]
+    pack = EvidencePack(
+        run_id=facts.id,
+        gold_hidden=dossier.hide_gold,
+        story=story_of(dossier),
+        claims=claims_of(dossier),
+        readiness=list(_readiness(dossier)),
+        limitations=[
+            *blind_spots(list(facts.tasks.values()), facts.scripted),
+            *[DISCLAIMER] * bool(cohort),
+            CANNOT_SHOW,
+        ],
+        missing=list(dict.fromkeys([*dossier.missing, *gaps, *(cohort.missing if cohort else ())])),
+        figures=[figure for figure in _figures(dossier) if figure.measures],
+        artifacts=[],
+        other_files=[],
+    )
+    return EvidencePack.model_validate(map_texts(pack.model_dump(), mask))
+
+
+def _readiness(dossier: Dossier) -> Iterator[Readiness]:
+    def of(subject: str, result: PairedStatistics, objection: str | None = None) -> Readiness:
+        reason = objection or result.not_ready_because
+        state = "descriptive_only" if reason else result.readiness
+        return Readiness(subject=subject, pairs=result.pairs, readiness=state, reason=reason)
+
+    chosen = "the tasks were chosen after their first results were seen"
+    for compared in dossier.comparisons:
+        result = compared.result
+        yield of(f"{result.b.name} against {result.a.name}", result, chosen if result.involves_rerun else None)
+    if cohort := dossier.cohort:
+        yield of("Guided against original", cohort.against_original, chosen)
+        no_control = None if cohort.fair_test else "there is no control rerun"
+        yield of("Guided against control", cohort.fair_test or PairedStatistics(pairs=0), no_control)
+    if not dossier.comparisons and not cohort:
+        yield of(dossier.facts.id, PairedStatistics(pairs=0), "the run stands alone, with nothing to test it against")
+
+
+def _figures(dossier: Dossier) -> Iterator[Figure]:
+    facts = dossier.facts
+    rows = [row for row in facts.tasks.values() if row.final_score is not None]
+    levels = facts.evaluation.summary.by_difficulty if facts.evaluation else {}
+    groups = {"All tasks": rows} | {
+        level: [row for row in rows if row.difficulty.capitalize() == level] for level in levels if len(levels) > 1
+    }
+    scores = [(label, len(some), figures_of(some).average_score) for label, some in groups.items()]
+    yield Figure(name="score", title=f"How did {facts.id} score?", measures=_measures(scores))
+    for number, compared in enumerate(dossier.comparisons, 1):
+        result = compared.result
+        sides = [(result.a.name, result.pairs, result.mean_a), (result.b.name, result.pairs, result.mean_b)]
+        title = f"How do {result.a.name} and {result.b.name} score on the same tasks?"
+        yield Figure(name=f"comparison-{number}", title=title, measures=_measures(sides))
+    if cohort := dossier.cohort:
+        arms = [(arm.label, arm.tasks, arm.score) for arm in cohort.arms()]
+        yield Figure(name="cohort", title="How did the rerun tasks score?", measures=_measures(arms))
+
+
+def _measures(scores: Sequence[tuple[str, int, float | None]]) -> list[Measure]:
+    return [
+        Measure(label=label, tasks=tasks, score=score, ci95=wilson(score * tasks, tasks))
+        for label, tasks, score in scores
+        if score is not None
+    ]

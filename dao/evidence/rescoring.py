@@ -1,0 +1,120 @@
+"""Checks a stored evaluation against a fresh one, which is made in a temporary folder."""
+
+import filecmp
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from dao import wording
+from dao.analysis.facts import RunFacts
+from dao.datasets.dataset import Dataset, DatasetChoice, recall_dataset
+from dao.errors import DaoError, FileError
+from dao.evaluation.evaluate import evaluate_aside
+from dao.evaluation.records import SCORER_VERSION, TaskMetrics
+from dao.evaluation.stored import StoredEvaluation, remembered_dataset
+from dao.evaluation.summary import Summary
+from dao.evaluation.writer import files_of
+from dao.store import names
+from dao.store.records import read_record
+from dao.store.spreadsheet import read_sheet
+
+_CHECKED = ("final_score", "bucket", "status", "execution_success", "confidence", "interventions")
+
+
+class _TaskResult(BaseModel):
+    task_id: str
+    final_score: float | None = None
+
+
+@dataclass
+class Rescoring:
+    tasks: int = 0
+    problems: list[tuple[str, str]] = field(default_factory=list)
+    """Each with the file that it is in."""
+    unchecked: list[str] = field(default_factory=list)
+    reproduced: set[str] = field(default_factory=set)
+    """The evaluation files that came out the same, byte for byte."""
+
+
+def rescore(facts: RunFacts, choice: DatasetChoice, masked_tasks: set[str]) -> Rescoring:
+    result, stored = Rescoring(), facts.evaluation
+    if stored is None:
+        return result
+    result.problems += _disagreements(stored)
+    remembered = recall_dataset(stored.record.dataset, facts.run.path) or remembered_dataset(facts.run)
+    dataset = choice.open(remembered) if choice else remembered
+    if stored.record.scorer_version != SCORER_VERSION:
+        result.unchecked.append(f"{facts.id} was not rescored: another version of the scorer evaluated it.")
+    elif dataset is None:
+        result.unchecked.append(f"{facts.id} was not rescored, since its gold is not at hand. Give --dataset DIR.")
+    else:
+        try:
+            _score_again(facts, stored, dataset, masked_tasks, result)
+        except DaoError as error:
+            result.unchecked.append(f"{facts.id} was not rescored. {error}")
+    return result
+
+
+def _score_again(
+    facts: RunFacts, stored: StoredEvaluation, dataset: Dataset, masked: set[str], result: Rescoring
+) -> None:
+    with tempfile.TemporaryDirectory(prefix="dao-") as temporary:
+        draft = Path(temporary, "draft")
+        record = evaluate_aside(stored, dataset, draft)
+        fresh = {row.task_id: row for row in read_sheet(draft / names.TASK_METRICS, TaskMetrics)}
+        result.reproduced = {
+            name
+            for name in files_of(record)
+            if (facts.run.path / name).is_file() and filecmp.cmp(facts.run.path / name, draft / name, shallow=False)
+        }
+    skipped = []
+    for task_id, row in facts.stored.items():
+        then, now = stored.record.tasks[task_id], record.tasks.get(task_id)
+        if task_id in masked or now is None or (then.gold and not now.gold):
+            skipped.append(task_id)
+        elif then.gold is None and row.final_score is None and now.gold:
+            result.unchecked.append(f"{task_id} of {facts.id} was scored before it had gold.")
+        elif (then.gold, then.rules) != (now.gold, now.rules):
+            result.problems.append((names.EVALUATION, f"{task_id} was scored on other gold than the dataset now has"))
+        else:
+            result.tasks += 1
+            result.problems += _differences(row, fresh[task_id])
+    if skipped:
+        result.unchecked.append(
+            f"In {facts.id}, {wording.listing(skipped)} was not rescored: masked, or no gold at hand."
+        )
+
+
+def _differences(row: TaskMetrics, fresh: TaskMetrics) -> list[tuple[str, str]]:
+    # A better diagnosis may name another cause, but a failed model request decides what a test sets aside.
+    columns = [*_CHECKED, *["root_cause"] * ("model_error" in (row.root_cause, fresh.root_cause))]
+    return [
+        (
+            names.TASK_METRICS,
+            f"{row.task_id} has the {name} {getattr(row, name)}, but rescoring gives {getattr(fresh, name)}",
+        )
+        for name in columns
+        if getattr(row, name) != getattr(fresh, name)
+    ][:1]
+
+
+def _disagreements(stored: StoredEvaluation) -> list[tuple[str, str]]:
+    """The other files that state scores must agree with task_metrics.csv. That needs no gold."""
+
+    def scores(summary: Summary) -> object:
+        groups = {"": summary.overall} | summary.by_difficulty
+        return {name: (f.average_score, f.perfect_tasks, f.scored_tasks, f.perfect_rate) for name, f in groups.items()}
+
+    summary, results = (f"{names.BASELINE}/{name}" for name in (names.SUMMARY_METRICS, names.TASK_RESULTS))
+    wrong = []
+    try:
+        if not stored.record.baseline_elsewhere and (path := stored.run.file(summary)):
+            wrong += [summary] * (scores(read_record(path, Summary)) != scores(stored.summary))
+        if not stored.record.baseline_elsewhere and (path := stored.run.file(results)):
+            listed = {row.task_id: row.final_score for row in read_sheet(path, _TaskResult)}
+            wrong += [results] * (listed != {task_id: row.final_score for task_id, row in stored.tasks.items()})
+    except FileError as error:
+        return [(f"{names.BASELINE}/{error.path.name}", error.cause)]
+    return [(name, f"its scores are not those of {names.TASK_METRICS}") for name in wrong]

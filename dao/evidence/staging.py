@@ -1,0 +1,207 @@
+"""Copies a run and its linked runs into the folder that becomes a zip, and keeps account of what was altered."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from dao.analysis.facts import RunFacts
+from dao.datasets.dataset import Dataset, recall_dataset
+from dao.datasets.identity import identify_task
+from dao.errors import FileError
+from dao.evaluation.stored import remembered_dataset
+from dao.evidence.artifacts import survey
+from dao.evidence.cleaning import cleaned, edited, without_revealing_columns
+from dao.evidence.dossier import Dossier
+from dao.review.record import guidance_to_withhold, withheld_from
+from dao.store import names
+from dao.store.files import digest_file, digest_json, read_bytes, to_json, to_utf8
+from dao.store.masking import mask
+from dao.store.run import Run
+
+_TRACE_KEYS = {
+    "task_id",
+    "answer",
+    "steps",
+    "succeeded",
+    "failure_reason",
+    "e2e_elapsed_seconds",
+    "confidence",
+    "status",
+}
+
+
+class Stage:
+    def __init__(self, root: Path, dossier: Dossier) -> None:
+        self.root, self._dossier = root, dossier
+        self.masked: list[str] = []
+        self.rewritten: list[str] = []
+        self.withheld: list[str] = []
+        self._base = Path(os.path.commonpath([facts.run.path.parent for facts in dossier.runs.values()]))
+        self._datasets: dict[Dataset, tuple[Path, set[str]]] = {}
+
+    def copy_runs(self) -> list[Run]:
+        """The packed run comes first."""
+        return [self._copy_run(facts, is_linked=bool(folder)) for folder, facts in self._dossier.runs.items()]
+
+    def copy_gold(self) -> None:
+        """With the questions but not the data, which is enough to score the predictions again."""
+        for dataset, (target, task_ids) in self._datasets.items():
+            for task_id in sorted(task_ids):
+                try:
+                    files = _dataset_files(dataset, task_id)
+                except FileError:
+                    files = {}
+                if any(cleaned(name, content) != content for name, content in files.items()):
+                    self.withheld.append(f"the question and gold of {task_id}: they hold what looks like a secret")
+                    continue
+                for name, content in files.items():
+                    _write(target / name, content)
+
+    def _copy_run(self, facts: RunFacts, is_linked: bool) -> Run:
+        target = self.root / "runs" / facts.run.path.relative_to(self._base)
+        target.mkdir(parents=True, exist_ok=True)
+        found, others = survey(facts.run, with_review=not is_linked)
+        self.withheld += (f"{self._label(target / name)}: not an artifact" for name in others)
+        secret = guidance_to_withhold(facts.run) if self._dossier.hide_gold else {}
+        for name in found:
+            label = self._label(target / name)
+            try:
+                original = read_bytes(facts.run.path / name)
+            except FileError as error:
+                self.withheld.append(f"{label}: it {error.cause}")
+                continue
+            content = self._without_gold(name, original, secret) if self._dossier.hide_gold else original
+            if content != original:
+                self.withheld.append(f"{label}: {'' if content is None else 'the parts of '}it could reveal gold")
+            if content is not None:
+                _write(target / name, safe := cleaned(name, content))
+                self.masked += [label] * (safe != content)
+        if facts.evaluation:
+            self._edit(target / names.EVALUATION, lambda record: self._point_into_zip(record, facts, target))
+        if facts.run.config and digest_file(facts.run.path / names.CONFIG) != digest_file(target / names.CONFIG):
+            self._edit(
+                target / names.MANIFEST, lambda it: it.update(snapshot_digest=digest_file(target / names.CONFIG))
+            )
+        return Run(target, facts.id)
+
+    def _without_gold(self, name: str, content: bytes, secret: dict[str, str]) -> bytes | None:
+        folder, _, base = name.rpartition("/")
+        record = self._dossier.record
+        if name in (names.COHORT, names.KIT_SUMMARY) or base in (names.UNREAD_TRACE, names.STDOUT, names.STDERR):
+            return edited(content, _only_outcomes) if name == names.KIT_SUMMARY else None
+        if base in (names.TASK_METRICS, names.TASK_RESULTS):
+            return without_revealing_columns(content)
+        edits = {
+            names.ANNOTATIONS: lambda it: it.update(
+                annotations=[a.model_dump(mode="json") for a in record.annotations]
+            ),
+            names.RERUN_PLANS: lambda it: it.update(plans=[_sealed(p.model_dump(mode="json")) for p in record.plans]),
+            names.COMPARISONS: _without_steering,
+        }
+        edit = (
+            _without_diff
+            if folder == names.TASK_EVALUATIONS
+            else _without_extras
+            if base == names.TRACE
+            else edits.get(name)
+        )
+        result = edited(content, edit) if edit else content
+        told = [secret[folder]] if folder in secret else [] if folder else list(secret.values())
+        return cleaned(name, result, lambda text: withheld_from(text, told)) if result and told else result
+
+    def _point_into_zip(self, record: dict[str, Any], facts: RunFacts, target: Path) -> None:
+        """The scores must not look out of date only because a trace was masked."""
+        assert facts.evaluation is not None
+        for task_id in facts.stored.keys() & record["tasks"].keys():
+            for part, name in (("trace", names.TRACE), ("prediction", names.PREDICTION)):
+                if record["tasks"][task_id][part]:
+                    path = target / task_id / name
+                    record["tasks"][task_id][part] = digest_file(path) if path.exists() else None
+        record["dataset"] |= {"task_root": None, "gold_root": None}
+        dataset = recall_dataset(facts.evaluation.record.dataset, facts.run.path) or remembered_dataset(facts.run)
+        if dataset is None or self._dossier.hide_gold:
+            self.withheld.append(f"the gold of {facts.id}: {'--hide-gold' if dataset else 'it was not at hand'}")
+            return
+        place, task_ids = self._datasets.setdefault(dataset, (self.root / "gold" / str(len(self._datasets) + 1), set()))
+        scored = facts.evaluation.record.tasks
+        # Gold that was reissued since would only make an honest score look wrong.
+        usable = {
+            t
+            for t in scored
+            if names.is_folder_name(t) and dict(identify_task(dataset, t)).items() <= dict(scored[t]).items()
+        }
+        task_ids |= usable
+        self.withheld += (
+            f"the gold of {t}: it has changed since {facts.id} was scored" for t in scored if t not in usable
+        )
+        if dataset.task_root:
+            record["dataset"]["task_root"] = names.relative_path(place / "input", target)
+        if dataset.gold_root:
+            record["dataset"]["gold_root"] = names.relative_path(place / "output", target)
+
+    def _edit(self, path: Path, edit: Any) -> None:
+        if (content := edited(read_bytes(path), edit)) is not None:
+            _write(path, content)
+            self.rewritten.append(self._label(path))
+
+    def _label(self, path: Path) -> str:
+        return mask(path.relative_to(self.root).as_posix())
+
+
+def _dataset_files(dataset: Dataset, task_id: str) -> dict[str, bytes]:
+    files = {}
+    if gold := dataset.gold_file(task_id):
+        files[f"output/{task_id}/gold.csv"] = read_bytes(gold)
+    if dataset.rules_root and dataset.rules_file(task_id).exists():
+        files[f"evaluation/configs/{task_id}.json"] = read_bytes(dataset.rules_file(task_id))
+    if dataset.task_root:
+        task = dataset.task(task_id)
+        about = {"task_id": task_id, "question": task.question, "difficulty": task.difficulty}
+        files[f"input/{task_id}/task.json"] = to_utf8(to_json(about))
+    return files
+
+
+def _without_diff(evaluation: dict[str, Any]) -> None:
+    evaluation.update(diff=None, notes=[])
+    if evaluation.get("diagnosis_reveals_gold", True):
+        evaluation["diagnosis"] = ""
+
+
+def _without_extras(trace: dict[str, Any]) -> None:
+    """A team's harness may have noted the expected answer in a key of its own."""
+    if trace.get("writer") == "dao":
+        trace["extra"] = {}
+        return
+    for key in trace.keys() - _TRACE_KEYS:
+        del trace[key]
+
+
+def _only_outcomes(summary: dict[str, Any]) -> None:
+    tasks = summary.get("tasks")
+    summary.clear()
+    summary["tasks"] = [
+        {key: task.get(key) for key in ("task_id", "succeeded", "failure_reason")}
+        for task in (tasks if isinstance(tasks, list) else [])
+        if isinstance(task, dict)
+    ]
+
+
+def _without_steering(saved: dict[str, Any]) -> None:
+    for entry in saved.get("comparisons", ()):
+        for part, nothing in (("comparison", {}), ("task_comparison", None)):
+            if entry.get(part):
+                entry[part]["steering"] = nothing
+        if (entry.get("task_comparison") or {}).get("guidance"):
+            entry["task_comparison"] = None
+
+
+def _sealed(plan: dict[str, Any]) -> dict[str, Any]:
+    """With the digest of the guidance that is left, or an approved plan would read as edited."""
+    if plan["approval"]:
+        plan["approval"]["digest"] = digest_json({task["task_id"]: task["guidance"] for task in plan["tasks"]})
+    return plan | {"earlier_states": []}
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)

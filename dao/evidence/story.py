@@ -1,0 +1,90 @@
+"""The pack's story, in order: run, review, plan, comparison, cohort."""
+
+from collections.abc import Iterator
+
+from dao import wording
+from dao.analysis.cohort import DISCLAIMER
+from dao.evaluation.summary import figures_of
+from dao.evidence.claims import cite_column
+from dao.evidence.dossier import Dossier
+from dao.evidence.records import Chapter
+from dao.store import names
+from dao.store.citations import Citation
+from dao.store.masking import one_line
+from dao.store.reviews import RerunPlan
+from dao.wording import count, listing
+
+_MOST_LINES = 50
+
+
+def story_of(dossier: Dossier) -> list[Chapter]:
+    def chapter(title: str, told: Iterator[str], citations: list[Citation], otherwise: str = "") -> Chapter:
+        lines = list(told)
+        if len(lines) > _MOST_LINES:
+            lines[_MOST_LINES:] = [f"The cited files have {len(lines) - _MOST_LINES:,} more."]
+        return Chapter(title=title, lines=lines or [otherwise], citations=citations if lines else [])
+
+    facts = dossier.facts
+    setup = [
+        Citation(path=name)
+        for name, record in ((names.MANIFEST, facts.run.manifest), (names.CONFIG, facts.run.config))
+        if record
+    ]
+    compared = (line for one in dossier.comparisons for line in (one.result.summary, *one.result.cautions))
+    return [
+        chapter("Run", _run(dossier), [*setup, *cite_column(dossier, [facts], "final_score")]),
+        chapter("Review", _review(dossier), [Citation(path=names.ANNOTATIONS)], "No note or steering was added."),
+        chapter(
+            "Plan",
+            (line for plan in dossier.record.plans for line in _plan(plan)),
+            [Citation(path=names.RERUN_PLANS)],
+            "No rerun was planned.",
+        ),
+        chapter("Comparison", compared, [Citation(path=names.COMPARISONS)], "No comparison of runs was saved."),
+        chapter(
+            "Cohort",
+            _cohort(dossier),
+            cite_column(dossier, dossier.reruns, "final_score"),
+            "No guided rerun was executed.",
+        ),
+    ]
+
+
+def _run(dossier: Dossier) -> Iterator[str]:
+    facts, manifest = dossier.facts, dossier.facts.run.manifest
+    figures, tasks = figures_of(list(facts.tasks.values())), count(len(facts.run.task_ids), "task")
+    if manifest:
+        model = f" with the model {manifest.model}" if manifest.model else " with scripted replies" * manifest.scripted
+        yield f"The agent {manifest.agent}{model} began {tasks} on {manifest.started:%Y-%m-%d at %H:%M} UTC."
+    else:
+        yield f"{facts.id} holds {tasks}. dao run did not make it, so its agent and time are not on record."
+    if origin := facts.origin:
+        yield f"It is the {origin.arm} rerun of {origin.plan} in {origin.run}, whose pack has the whole story."
+    scored = f" Its average score is {wording.score(figures.average_score, 3)}." * bool(figures.scored_tasks)
+    yield f"It gave an answer in {count(figures.successful_tasks, 'task')}.{scored}"
+
+
+def _review(dossier: Dossier) -> Iterator[str]:
+    for note in dossier.record.annotations:
+        place = note.task_id + (f", step {note.step_index}" if note.step_index else "")
+        for label, text in (("Note", note.note), ("Steering", note.steering)):
+            if text:
+                yield f"{label} on {place}, by the {note.by}: {one_line(text, 400)}"
+
+
+def _plan(plan: RerunPlan) -> Iterator[str]:
+    events = [f"{plan.id} covers {listing([task.task_id for task in plan.tasks], 8)}."]
+    events.append(f"The {plan.approval.by} approved it." if plan.approval else "It is a draft.")
+    if ran := plan.execution:
+        control = f"the control {ran.control_run}" if ran.control_run else "no control"
+        events.append(f"It ran as {ran.guided_run}, with {control}.")
+    yield " ".join(events)
+    if plan.shared_steering:
+        yield f"Every task of {plan.id} is told: {one_line(plan.shared_steering, 400)}"
+    if leaking := [task.task_id for task in plan.tasks if task.leaked_values]:
+        yield f"Flagged in {plan.id}: the guidance for {listing(leaking, 8)} holds gold values."
+
+
+def _cohort(dossier: Dossier) -> Iterator[str]:
+    if cohort := dossier.cohort:
+        yield from (cohort.summary, *cohort.cautions, DISCLAIMER)

@@ -1,0 +1,201 @@
+"""Checks a run folder against its evidence pack. It writes nothing there."""
+
+import math
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from dao.analysis.cohort import Cohort
+from dao.analysis.facts import FactsCache
+from dao.analysis.requests import cohort_of
+from dao.analysis.saved import compared_run
+from dao.datasets.dataset import DatasetChoice
+from dao.errors import DaoError, FileError, NewerFormatError
+from dao.evidence.artifacts import ADDITIVE, digest_artifact, is_evaluation_file, sha256, survey
+from dao.evidence.dossier import Dossier
+from dao.evidence.findings import Finding, Verification
+from dao.evidence.pack import findings
+from dao.evidence.records import RULES_VERSION, Artifact, EvidencePack, root_digest
+from dao.evidence.rescoring import Rescoring, rescore
+from dao.evidence.text import pack_text
+from dao.store import names
+from dao.store.files import read_bytes, read_json, to_json, to_utf8
+from dao.store.records import Model, parse_record, read_record
+from dao.store.reviews import read_plans
+from dao.store.run import Run
+
+
+def verify_run(run: Run, choice: DatasetChoice, masked: Collection[Path] = ()) -> Verification:
+    path = run.file(names.PACK)
+    if path is None:
+        raise DaoError(f"The run {run.id} has no {names.PACK}, so there is nothing to verify. Make it with `dao pack`.")
+    report = Verification(run_id=run.id)
+    pack = read_sealed(path, EvidencePack, report)
+    if pack is None:
+        return report
+    if not 1 <= pack.rules_version <= RULES_VERSION:
+        raise NewerFormatError(path, f"has rules_version {pack.rules_version}; upgrade data-agent-observatory")
+    run, facts_of = Run(run.path, pack.run_id), FactsCache()
+    report.root_digest, report.artifacts = pack.root_digest, len(pack.artifacts)
+    report.findings += _documents(run, pack)
+    for folder, packed in _by_run(pack).items():
+        linked = compared_run(run, folder.rstrip("/") or ".")
+        if linked is None:
+            report.findings.append(Finding(kind="removed", path=folder, detail="this linked run is not there"))
+            continue
+        try:
+            answers = (names.PREDICTION, names.TRACE)
+            masked_tasks = {
+                file.parent.name
+                for file in masked
+                if file.parent.parent == linked.path
+                and file.name in answers
+                and (file.name == names.PREDICTION or not file.with_name(names.PREDICTION).exists())
+            }
+            scoring = rescore(facts_of(linked), choice, masked_tasks)
+            report.findings += _files(linked, folder, packed, pack.other_files, scoring)
+        except NewerFormatError as error:
+            # A file that was packed had a version that we read, so it has changed.
+            report.findings.append(Finding(kind="changed", path=folder + error.path.name, detail=error.cause))
+            continue
+        report.findings += (Finding(kind="wrong", path=folder + name, detail=why) for name, why in scoring.problems)
+        report.rescored_tasks += scoring.tasks
+        report.unchecked += scoring.unchecked
+    if report.result in ("intact", "newer"):
+        _recompute(run, pack, facts_of, report)
+    else:
+        report.unchecked.append("The claims were not recomputed, since the artifacts are not those that were packed.")
+    return report
+
+
+def read_sealed(path: Path, kind: type[Model], report: Verification) -> Model | None:
+    """A pack or a bundle, with a finding if a single byte of it has changed."""
+    try:
+        document = read_json(path)
+        record = parse_record(path, document, kind)
+    except NewerFormatError:
+        raise
+    except FileError as error:
+        report.findings.append(Finding(kind="changed", path=path.name, detail=f"it {error.cause}"))
+        return None
+    as_written = to_utf8(to_json(document, indent=2) + "\n")
+    if document.get("root_digest") != root_digest(document) or read_bytes(path) != as_written:
+        report.findings.append(Finding(kind="changed", path=path.name, detail="it doesn't match its root digest"))
+    return record
+
+
+def _documents(run: Run, pack: EvidencePack) -> Iterator[Finding]:
+    charts = {f"{names.PACK_CHARTS}/{path.name}" for path in (run.path / names.PACK_CHARTS).glob("[!.]*")}
+    for name in sorted({*pack.documents, *charts, *[names.PACK_TEXT] * (run.path / names.PACK_TEXT).exists()}):
+        if (path := run.file(name)) is None:
+            yield Finding(kind="removed", path=name)
+        elif name not in pack.documents:
+            yield Finding(kind="added", path=name)
+        elif sha256(path) != pack.documents[name]:
+            yield Finding(kind="changed", path=name, detail=f"it doesn't match its digest in {names.PACK}")
+        elif (
+            name == names.PACK_TEXT
+            and pack.rules_version == RULES_VERSION
+            and read_bytes(path) != to_utf8(pack_text(pack))
+        ):
+            yield Finding(kind="wrong", path=name, detail=f"it doesn't say what {names.PACK} says")
+
+
+def _by_run(pack: EvidencePack) -> dict[str, dict[str, Artifact]]:
+    runs: dict[str, dict[str, Artifact]] = {"": {}}
+    for artifact in pack.artifacts:
+        # As many folders lead down to a linked run as lead up from this one.
+        parts = artifact.path.split("/")
+        folder = "".join(f"{part}/" for part in parts[: 2 * parts.count("..")])
+        runs.setdefault(folder, {})[artifact.path.removeprefix(folder)] = artifact
+    return runs
+
+
+def _files(
+    run: Run, folder: str, packed: dict[str, Artifact], others: list[str], scoring: Rescoring
+) -> Iterator[Finding]:
+    levels, other_files = survey(run, with_review=not folder)
+    present = {name: digest_artifact(run, folder, name, level) for name, level in levels.items()}
+    differing = [name for name in packed | present if packed.get(name) != present.get(name)]
+    if _is_later_evaluation(set(filter(is_evaluation_file, differing)), present, scoring):
+        differing = [name for name in differing if not is_evaluation_file(name)]
+        yield Finding(kind="stale", path=folder + names.EVALUATION, detail="the run was validly scored again")
+    for name in differing:
+        if name not in present:
+            yield Finding(kind="removed", path=folder + name)
+        elif name in ADDITIVE:
+            yield from _entries(run, name, packed.get(name), present[name])
+        elif name == names.COHORT and _is_current_cohort(run):
+            yield Finding(kind="newer", path=name, detail="the cohort was saved again")
+        else:
+            yield Finding(kind="changed" if name in packed else "added", path=folder + name)
+    known = set(others)
+    yield from (Finding(kind="added", path=folder + name) for name in other_files if folder + name not in known)
+
+
+def _is_later_evaluation(differing: set[str], present: Collection[str], scoring: Rescoring) -> bool:
+    """Every file must be what scoring gives today. Only the record of where and by what it was made may differ."""
+    excused = {names.EVALUATION} if len(differing) > 1 else set()
+    files = set(filter(is_evaluation_file, present))
+    return names.EVALUATION in differing and bool(scoring.reproduced) and files - excused <= scoring.reproduced
+
+
+def _entries(run: Run, name: str, packed: Artifact | None, present: Artifact) -> Iterator[Finding]:
+    then, now = (packed.entries if packed else None) or {}, present.entries or {}
+    moved_on: dict[str, list[str]] = {}
+    with suppress(FileError):
+        moved_on = {plan.id: plan.earlier_states for plan in read_plans(run) if name == names.RERUN_PLANS}
+    differing = [entry for entry in then | now if then.get(entry) != now.get(entry)]
+    for entry in differing:
+        if entry not in now:
+            yield Finding(kind="removed", path=name, detail=f"its entry {entry}")
+        elif entry not in then or then[entry] in moved_on.get(entry, ()):
+            yield Finding(kind="newer", path=name, detail=f"its entry {entry} came or moved on after the pack")
+        else:
+            yield Finding(kind="changed", path=name, detail=f"its entry {entry}")
+    if not differing:
+        yield Finding(kind="changed" if packed else "added", path=name)
+
+
+def _is_current_cohort(run: Run) -> bool:
+    with suppress(FileError):
+        saved, current = read_record(run.path / names.COHORT, Cohort), cohort_of(run)
+        as_named = cohort_of(Run(run.path, saved.run_id)) if saved.run_id.endswith(f"/{run.id}") else current
+        return read_bytes(run.path / names.COHORT) == to_utf8(
+            to_json(as_named.model_dump(mode="json"), indent=2) + "\n"
+        )
+    return False
+
+
+def _recompute(run: Run, pack: EvidencePack, facts_of: FactsCache, report: Verification) -> None:
+    then = {artifact.path: artifact.entries or {} for artifact in pack.artifacts if artifact.path in ADDITIVE}
+    now = {name: digest_artifact(run, "", name, "derived").entries or {} for name in then}
+
+    def was_packed(name: str, entry: str) -> bool:
+        return entry in then.get(name, ()) and then[name][entry] == now[name].get(entry)
+
+    again = findings(Dossier(run, pack.gold_hidden, facts_of, was_packed))
+    allowed = {claim.id: claim for claim in again.claims.allowed}
+    same_rules = pack.rules_version == RULES_VERSION
+    wrong = []
+    for claim in pack.claims.allowed:
+        if (fresh := allowed.get(claim.id)) is None:
+            wrong.append(f"the artifacts don't allow the claim {claim.id}")
+        elif not math.isclose(claim.figure, fresh.figure, abs_tol=1e-9):
+            wrong.append(f"the claim {claim.id} has the figure {claim.figure}, but the artifacts give {fresh.figure}")
+        elif same_rules and claim.statement != fresh.statement:
+            wrong.append(f"the claim {claim.id} should read: {fresh.statement}")
+    report.recomputed_claims = len(pack.claims.allowed)
+
+    # A plan that has moved on can't be read as it was, and neither can what was told of it.
+    is_whole = all(was_packed(name, entry) for name, entries in then.items() for entry in entries)
+    parts = ["claims", "readiness", "limitations", "figures", *["story", "missing"] * is_whole]
+    if same_rules and not wrong:
+        wrong += [
+            f"its {part} can't be made from the artifacts"
+            for part in parts
+            if getattr(pack, part) != getattr(again, part)
+        ]
+    if not same_rules or not is_whole:
+        report.unchecked.append("The pack's story was not compared, since its plans or our wording have moved on.")
+    report.findings += (Finding(kind="wrong", path=names.PACK, detail=detail) for detail in wrong)

@@ -1,0 +1,120 @@
+"""`dao rerun run`: executes an approved plan, once, as new runs beside its source."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from dao.config.loader import LoadedAgent, load_agent
+from dao.config.snapshot import frozen_config, restore_agent, take_snapshot
+from dao.datasets.dataset import Dataset, DatasetChoice
+from dao.datasets.identity import identify_task
+from dao.errors import DaoError
+from dao.evaluation.stored import dataset_for, read_evaluation_record
+from dao.execution.runner import Launch, owning
+from dao.execution.start import jail_for, require_runnable, require_tasks, write_beginning
+from dao.execution.watcher import Watcher
+from dao.progress import SILENT, Progress
+from dao.review.gold_check import leaks_by_dataset, merged_leaks
+from dao.review.plans import choose_plan
+from dao.store import names
+from dao.store.files import digest_text
+from dao.store.records import Arm, RunArguments, SourcePlan
+from dao.store.reviews import Author, Execution, RerunPlan, RerunPlans, adding_to
+from dao.store.run import Run
+from dao.store.runs import claim_folders
+from dao.traces.attempt import read_attempt
+from dao.wording import listing
+
+
+@dataclass(frozen=True)
+class RerunRequest:
+    source: Path
+    plan_id: str | None = None
+    control: bool = False
+    agent_file: Path | None = None
+    dataset: DatasetChoice = field(default_factory=DatasetChoice)
+    arguments: dict[str, Any] = field(default_factory=dict)
+    """The fields of RunArguments that the user gave."""
+    by: Author = "human"
+
+
+def start_rerun(request: RerunRequest, progress: Progress = SILENT, watcher: Watcher | None = None) -> list[Run]:
+    """The guided run, then the control. A refusal leaves the plan approved."""
+    source = Run(request.source)
+    with ExitStack() as owned:
+        with adding_to(source, names.RERUN_PLANS, RerunPlans) as stored:
+            plan = choose_plan(source, stored.plans, request.plan_id, "approved")
+            if plan.approval is None:
+                raise DaoError(f"{plan.id} is a draft, and only an approved plan runs. Use `dao rerun approve`.")
+            launch = _prepare(source, plan, request, progress, watcher or Watcher())
+            plan.remember_state()
+            _flag_leaks(plan, launch.dataset, progress)
+
+            arms: dict[str, Arm] = {"": "guided", "-control": "control"} if request.control else {"": "guided"}
+            _, folders = claim_folders(source.path.parent, f"{source.path.name[:50]}-{plan.id}", list(arms))
+            snapshot = take_snapshot(launch.agent, launch.arguments)
+            for folder, arm in zip(folders, arms.values(), strict=True):
+                owned.enter_context(owning(folder))
+                guidance = launch.agent.redactor.json(plan.guidance) if arm == "guided" else {}
+                origin = SourcePlan(
+                    run=source.path.name, plan=plan.id, approved=plan.approval.time, arm=arm, guidance=guidance
+                )
+                write_beginning(folder, launch, snapshot, list(plan.guidance), source_plan=origin)
+            control = folders[1].name if request.control else None
+            plan.status = "executed"
+            plan.execution = Execution(by=request.by, guided_run=folders[0].name, control_run=control)
+        launch.execute(folders)
+    return [Run(folder) for folder in folders]
+
+
+def _prepare(source: Run, plan: RerunPlan, request: RerunRequest, progress: Progress, watcher: Watcher) -> Launch:
+    agent = _agent(source, request.agent_file)
+    require_runnable(agent)
+    recorded = frozen_config(source).metadata.arguments.model_dump() if source.manifest else {}
+    # With plan review on, a reviewer's revisions would be mixed up with the guidance.
+    own = {"tasks": list(plan.guidance), "limit": None, "guided": False, "evaluate": True}
+    arguments = RunArguments.model_validate({"workers": agent.kit.workers or 4} | recorded | own | request.arguments)
+    dataset = dataset_for(source, request.dataset)
+    require_tasks(dataset, arguments.tasks)
+    if changed := _reissued_tasks(source, dataset, arguments.tasks):
+        raise DaoError(
+            f"The question or gold of {listing(changed)} is not what {source.id} had, so a rerun could not be paired "
+            "with it. Give the original --dataset; or, if gold was corrected, score the source again with `dao eval`."
+        )
+    jail = jail_for(agent, arguments, dataset, source.path.parent, progress)
+    return Launch(agent, arguments, dataset, jail, progress, watcher)
+
+
+def _agent(source: Run, agent_file: Path | None) -> LoadedAgent:
+    if source.manifest is None:
+        if agent_file is None:
+            raise DaoError(f"dao run did not make {source.id}, so its agent is not known. Give --agent AGENT.yaml.")
+        return load_agent(agent_file)
+    if agent_file:
+        raise DaoError(
+            f"{source.id} is rerun with its own frozen configuration, so that only the guidance differs. "
+            "Leave out --agent; to try another agent, use `dao run` and `dao compare`."
+        )
+    return restore_agent(source)
+
+
+def _reissued_tasks(source: Run, dataset: Dataset, task_ids: list[str]) -> list[str]:
+    record = read_evaluation_record(source)
+
+    def differs(task_id: str) -> bool:
+        today, trace = identify_task(dataset, task_id), read_attempt(source, task_id).trace
+        scored = record.tasks.get(task_id) if record else None
+        if trace and trace.question_digest and trace.question_digest != digest_text(dataset.task(task_id).question):
+            return True
+        return scored is not None and any(getattr(scored, part) not in (None, digest) for part, digest in today)
+
+    return list(filter(differs, task_ids))
+
+
+def _flag_leaks(plan: RerunPlan, dataset: Dataset, progress: Progress) -> None:
+    """Checked again, since the plan may have been made with no gold at hand."""
+    for task in plan.tasks:
+        task.leaked_values = merged_leaks(task.leaked_values, leaks_by_dataset(dataset, task.task_id, task.guidance))
+    if leaking := [task.task_id for task in plan.tasks if task.leaked_values]:
+        progress.warn(f"The guidance for {listing(leaking)} holds gold values, so a gain there will prove nothing.")

@@ -1,0 +1,1 @@
+"""Review after a run: review points, notes, steering and rerun plans."""

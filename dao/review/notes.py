@@ -1,0 +1,81 @@
+"""`dao review`: notes and steering, which are added beside a run and change nothing in it."""
+
+import itertools
+import os
+from collections.abc import Iterable
+
+from pydantic import BaseModel
+
+from dao.config.snapshot import redactor_for
+from dao.errors import DaoError
+from dao.review.points import ReviewPoint, review_points
+from dao.store import names
+from dao.store.files import to_utf8
+from dao.store.reviews import Annotation, Annotations, Author, adding_to, read_annotations
+from dao.store.run import Run
+from dao.traces.attempt import read_attempt
+from dao.wording import count, listing
+
+LONGEST_TEXT = 10_000
+
+
+class ReviewListing(BaseModel):
+    run_id: str
+    points: list[ReviewPoint]
+    annotations: list[Annotation]
+    missing: list[str]
+
+
+def add_annotation(
+    run: Run, task_id: str, step: int | None, note: str | None, steering: str | None, by: Author = "human"
+) -> Annotation:
+    run.require_task(task_id)
+    note, steering = storable_text(run, note), storable_text(run, steering)
+    if not note and not steering:
+        raise DaoError("Give --note TEXT for the record, --steer TEXT for a rerun's agent, or both.")
+    if step is not None:
+        trace = read_attempt(run, task_id).trace
+        if trace is None or not trace.steps:
+            raise DaoError(f"{task_id} has no recorded steps. Leave out --step to annotate the task as a whole.")
+        if not 1 <= step <= len(trace.steps):
+            raise DaoError(
+                f"{task_id} has {count(len(trace.steps), 'step')}, counted from 1, so there is no step {step}."
+            )
+    with adding_to(run, names.ANNOTATIONS, Annotations) as stored:
+        new_id = next_id("note", (annotation.id for annotation in stored.annotations))
+        annotation = Annotation(id=new_id, task_id=task_id, step_index=step, note=note, steering=steering, by=by)
+        stored.annotations.append(annotation)
+    return annotation
+
+
+def list_reviews(run: Run, task_id: str | None = None) -> ReviewListing:
+    if task_id is not None:
+        run.require_task(task_id)
+    points, untraced = [], []
+    for one in [task_id] if task_id else run.task_ids:
+        trace = read_attempt(run, one).trace
+        if trace and trace.steps:
+            points += review_points(trace)
+        else:
+            untraced.append(one)
+    return ReviewListing(
+        run_id=run.id,
+        points=points,
+        annotations=[annotation for annotation in read_annotations(run) if task_id in (None, annotation.task_id)],
+        missing=[f"There are no recorded steps, and so no review points, for {listing(untraced)}."] * bool(untraced),
+    )
+
+
+def storable_text(run: Run, text: str | None) -> str | None:
+    if text is None:
+        return None
+    if len(text) > LONGEST_TEXT:
+        raise DaoError(f"The text has {len(text):,} characters, and the limit is {LONGEST_TEXT:,}. Shorten it.")
+    if "\0" in text:
+        raise DaoError("The text holds a NUL character, which no program could be given. Remove it.")
+    return to_utf8(redactor_for(run, os.environ).text(text)).decode().replace("\r\n", "\n").strip() or None
+
+
+def next_id(prefix: str, taken: Iterable[str]) -> str:
+    used = set(taken)
+    return next(name for number in itertools.count(len(used) + 1) if (name := f"{prefix}-{number}") not in used)

@@ -1,0 +1,44 @@
+"""A run's evidence pack, as a page and as downloads."""
+
+from collections import Counter
+from typing import Any
+
+from dao.evidence.dossier import Dossier
+from dao.evidence.pack import make_pack
+from dao.evidence.records import Figure
+from dao.evidence.text import pack_text
+from dao.site import addresses
+from dao.site.comparison_pages import score_chart
+from dao.site.renderer import Renderer
+from dao.store import names
+from dao.store.files import digest_text
+from dao.store.masking import mask
+from dao.store.records import record_text
+
+_SHOWN_ARTIFACTS = 300
+
+
+def write_evidence_page(renderer: Renderer, run_id: str, dossier: Dossier) -> None:
+    pack = make_pack(dossier)
+    text = pack_text(pack)
+    pack.documents = {names.PACK_TEXT: digest_text(text).removeprefix("sha256:")}
+    # The pack's prose is masked already, but a file's name can't be without breaking the root digest.
+    paths = "\n".join([*(artifact.path for artifact in pack.artifacts), *pack.other_files])
+    downloads = {names.PACK_TEXT: text} | ({names.PACK: record_text(pack)} if mask(paths) == paths else {})
+    for name, content in downloads.items():
+        renderer.download(addresses.beside_run(run_id, name), content)
+    renderer.page(
+        "evidence",
+        addresses.evidence_page(run_id),
+        f"Evidence for {run_id}",
+        run_id=run_id,
+        pack=pack,
+        downloads=list(downloads),
+        figures=[(figure, figure_chart(figure)) for figure in pack.figures],
+        levels=Counter(artifact.level for artifact in pack.artifacts),
+        artifacts=pack.artifacts[:_SHOWN_ARTIFACTS],
+    )
+
+
+def figure_chart(figure: Figure) -> dict[str, Any] | None:
+    return score_chart([(measure.label, measure.tasks, measure.score) for measure in figure.measures])

@@ -1,0 +1,44 @@
+"""The links between a run and its reruns, which are folders side by side."""
+
+from collections.abc import Iterable
+
+from dao.errors import FileError
+from dao.store import names
+from dao.store.records import Arm
+from dao.store.reviews import RerunPlan, read_plans
+from dao.store.run import Run
+
+
+def sibling(run: Run, folder: str) -> Run | None:
+    path = run.path.parent / folder
+    return Run(path) if names.is_folder_name(folder) and path.is_dir() and not path.is_symlink() else None
+
+
+def rerun_folders(plan: RerunPlan) -> dict[Arm, str]:
+    if plan.execution is None:
+        return {}
+    control: dict[Arm, str] = {"control": plan.execution.control_run} if plan.execution.control_run else {}
+    return {"guided": plan.execution.guided_run, **control}
+
+
+def rerun_of(source: Run, plan: RerunPlan, arm: Arm) -> Run | None:
+    """None unless the folder is there and points back, since a name can be used again."""
+    folder = rerun_folders(plan).get(arm)
+    run = sibling(source, folder) if folder else None
+    origin = run.manifest.source_plan if run and run.manifest else None
+    points_back = origin and plan.approval and (origin.approved, origin.arm) == (plan.approval.time, arm)
+    return run if points_back else None
+
+
+def reruns_of(source: Run, plans: Iterable[RerunPlan]) -> list[Run]:
+    return [run for plan in plans for arm in rerun_folders(plan) if (run := rerun_of(source, plan, arm))]
+
+
+def source_of(run: Run) -> Run | None:
+    origin = run.manifest.source_plan if run.manifest else None
+    source = sibling(run, origin.run) if origin else None
+    try:
+        approvals = [plan.approval.time for plan in read_plans(source) if plan.approval] if source else []
+    except FileError:
+        return None
+    return source if origin and origin.approved in approvals else None

@@ -1,0 +1,119 @@
+"""A run's notes and rerun plans. Several processes may add to them at once, so every change holds a lock."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Literal, Self, TypeVar
+
+from pydantic import AwareDatetime, BaseModel, Field, model_validator
+
+from dao.errors import FileError
+from dao.store import names
+from dao.store.files import digest_json
+from dao.store.records import Record, now, read_record, write_record
+from dao.store.run import Run
+
+Author = Literal["human", "assistant"]
+Additive = TypeVar("Additive", bound=Record)
+
+
+class Annotation(BaseModel):
+    id: str
+    task_id: str
+    step_index: int | None = None
+    note: str | None = None
+    steering: str | None = None
+    by: Author
+    time: AwareDatetime = Field(default_factory=now)
+
+
+class Annotations(Record):
+    annotations: list[Annotation] = Field(default_factory=list)
+
+
+class PlannedTask(BaseModel):
+    task_id: str
+    guidance: str
+    annotations: list[str]
+    leaked_values: list[str] | None
+    """The gold values that the guidance gives away. None where there was no gold to check against."""
+
+
+class Approval(BaseModel):
+    by: Author
+    time: AwareDatetime = Field(default_factory=now)
+    digest: str
+    """Of the guidance that was approved."""
+
+
+class Execution(BaseModel):
+    """The reruns are folders beside their source."""
+
+    by: Author
+    time: AwareDatetime = Field(default_factory=now)
+    guided_run: str
+    control_run: str | None
+
+
+class RerunPlan(BaseModel):
+    id: str
+    status: Literal["draft", "approved", "executed"] = "draft"
+    by: Author
+    created: AwareDatetime = Field(default_factory=now)
+    tasks: list[PlannedTask]
+    shared_steering: str | None = None
+    left_out: list[str] = Field(default_factory=list)
+    """The annotations whose steering the plan doesn't take."""
+    approval: Approval | None = None
+    execution: Execution | None = None
+    earlier_states: list[str] = Field(default_factory=list)
+    """Their digests, which let `dao verify` tell a plan that moved on from one that was tampered with."""
+
+    @property
+    def guidance(self) -> dict[str, str]:
+        return {task.task_id: task.guidance for task in self.tasks}
+
+    @model_validator(mode="after")
+    def _editing_voids_approval(self) -> Self:
+        if self.status == "approved" and (self.approval and self.approval.digest) != digest_json(self.guidance):
+            self.status, self.approval = "draft", None
+        if (self.status == "executed") != bool(self.execution and self.approval):
+            raise ValueError(f"{self.id} is {self.status}, which doesn't fit its `approval` and `execution`")
+        return self
+
+    def remember_state(self) -> None:
+        """Call it before each change."""
+        self.earlier_states.append(digest_json(self.model_dump(mode="json")))
+
+
+class RerunPlans(Record):
+    plans: list[RerunPlan] = Field(default_factory=list)
+
+
+def read_additive(run: Run, name: str, kind: type[Additive]) -> Additive:
+    path = run.file(name)
+    return read_record(path, kind) if path else kind()
+
+
+@contextmanager
+def adding_to(run: Run, name: str, kind: type[Additive]) -> Iterator[Additive]:
+    """What the block changes is stored, unless it raises. A damaged file is refused, never replaced."""
+    from filelock import FileLock
+
+    try:
+        lock = FileLock(run.path / f".{name}.lock").acquire()
+    except OSError as error:
+        raise FileError(run.path / name, f"can't be written ({error.strerror})") from error
+    with lock:
+        record = read_additive(run, name, kind)
+        before = record.model_copy(deep=True)
+        yield record
+        if record != before:
+            write_record(run.path / name, record)
+
+
+def read_annotations(run: Run) -> list[Annotation]:
+    return read_additive(run, names.ANNOTATIONS, Annotations).annotations
+
+
+def read_plans(run: Run) -> list[RerunPlan]:
+    return read_additive(run, names.RERUN_PLANS, RerunPlans).plans

@@ -1,0 +1,143 @@
+"""`dao pack`: writes a run's evidence pack, and bundles it with its artifacts and the site."""
+
+import secrets
+import shutil
+import tempfile
+import zipfile
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from dao.errors import DaoError, FileError
+from dao.evidence.artifacts import sha256
+from dao.evidence.dossier import Dossier
+from dao.evidence.pack import make_pack
+from dao.evidence.records import Bundle, Claims, EvidencePack, root_digest
+from dao.evidence.staging import Stage
+from dao.evidence.text import chart_path, pack_text
+from dao.progress import SILENT, Progress
+from dao.site.build import SiteOptions, build_site
+from dao.site.charts import static_svg
+from dao.site.evidence_page import figure_chart
+from dao.store import names
+from dao.store.files import digest_text, write_atomically
+from dao.store.records import write_record
+from dao.store.run import Run
+
+_README = """\
+Evidence from Data Agent Observatory
+
+site/index.html  opens in a browser, with no server or network
+{run}/{text}  says what the evidence allows, and what it doesn't
+{bundle}  has every file's SHA-256, and lists what was masked or withheld
+
+To check all of it: dao verify THIS.zip
+"""
+
+
+class ExportedZip(BaseModel):
+    path: Path
+    root_digest: str
+    masked: list[str]
+    withheld: list[str]
+
+
+class Exported(BaseModel):
+    run_id: str
+    pack: Path
+    text: Path
+    root_digest: str
+    artifacts: int
+    claims: Claims
+    missing: list[str]
+    zip: ExportedZip | None
+
+
+def export_pack(
+    run: Run, zip_file: Path | None = None, hide_gold: bool = False, progress: Progress = SILENT
+) -> Exported:
+    # By its folder's name, so that the pack doesn't depend on how the run was referred to.
+    dossier = Dossier(Run(run.path), hide_gold)
+    for facts in dossier.runs.values():
+        if facts.run.status == "running":
+            raise DaoError(
+                f"{facts.id} is still running, so its files would change under the pack. Wait, or cancel it."
+            )
+        if zip_file and zip_file.resolve().is_relative_to(facts.run.path):
+            raise DaoError(f"{zip_file} is inside the run {facts.id}, which it would change. Put the zip elsewhere.")
+    if zip_file and zip_file.exists() and not _is_our_zip(zip_file):
+        raise FileError(zip_file, "is not a zip that dao pack made, so it is left as it is; give another --zip")
+    pack = _write_pack(dossier)
+    return Exported(
+        run_id=run.id,
+        pack=run.path / names.PACK,
+        text=run.path / names.PACK_TEXT,
+        root_digest=pack.root_digest,
+        artifacts=len(pack.artifacts),
+        claims=pack.claims,
+        missing=pack.missing,
+        zip=_write_zip(dossier, zip_file, progress) if zip_file else None,
+    )
+
+
+def _write_pack(dossier: Dossier) -> EvidencePack:
+    pack, folder = make_pack(dossier), dossier.facts.run.path
+    documents = {chart_path(figure): static_svg(spec) for figure in pack.figures if (spec := figure_chart(figure))}
+    pack.documents = dict.fromkeys(documents, "")
+    documents[names.PACK_TEXT] = pack_text(pack)
+    if (folder / names.PACK_CHARTS).is_symlink():
+        raise FileError(folder / names.PACK_CHARTS, "is a link, and is not followed; remove it")
+    for name, text in documents.items():
+        write_atomically(folder / name, text)
+        pack.documents[name] = digest_text(text).removeprefix("sha256:")
+    for chart in (folder / names.PACK_CHARTS).glob("*.svg"):
+        if f"{names.PACK_CHARTS}/{chart.name}" not in documents:
+            chart.unlink()
+    write_record(folder / names.PACK, pack)
+    return pack
+
+
+def _write_zip(dossier: Dossier, target: Path, progress: Progress) -> ExportedZip:
+    with tempfile.TemporaryDirectory(prefix="dao-") as temporary:
+        root = Path(temporary).resolve()
+        stage = Stage(root, dossier)
+        runs = stage.copy_runs()
+        _write_pack(Dossier(runs[0], dossier.hide_gold))
+        build_site(runs, SiteOptions(root / "site", f"Evidence for {runs[0].id}", dossier.hide_gold), progress)
+        stage.copy_gold()
+        place = runs[0].path.relative_to(root).as_posix()
+        write_atomically(root / "README.txt", _README.format(run=place, text=names.PACK_TEXT, bundle=names.BUNDLE))
+        files = sorted(path.relative_to(root).as_posix() for path in root.rglob("[!.]*") if path.is_file())
+        bundle = Bundle(
+            run=place,
+            gold_hidden=dossier.hide_gold,
+            masked=stage.masked,
+            rewritten=stage.rewritten,
+            withheld=stage.withheld,
+            files={name: sha256(root / name) for name in files},
+        )
+        bundle.root_digest = root_digest(bundle.model_dump(mode="json"))
+        write_record(root / names.BUNDLE, bundle)
+        _zip(root, [names.BUNDLE, *files], target)
+    return ExportedZip(path=target, root_digest=bundle.root_digest, masked=bundle.masked, withheld=bundle.withheld)
+
+
+def _zip(root: Path, files: list[str], target: Path) -> None:
+    draft = target.with_name(f".draft-{secrets.token_hex(6)}")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with zipfile.ZipFile(draft, "x") as archive:
+            for name in files:
+                member = zipfile.ZipInfo(name)  # Its date is a constant, so the same files give the same zip.
+                member.compress_type, member.external_attr = zipfile.ZIP_DEFLATED, 0o100644 << 16
+                with (root / name).open("rb") as source, archive.open(member, "w") as packed:
+                    shutil.copyfileobj(source, packed)
+        draft.replace(target)
+    except OSError as error:
+        raise FileError(target, f"can't be written ({error.strerror})") from error
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _is_our_zip(path: Path) -> bool:
+    return path.is_file() and zipfile.is_zipfile(path) and zipfile.Path(path, names.BUNDLE).exists()
