@@ -30,7 +30,7 @@ def observation(result: PairedStatistics, a: str, b: str) -> str:
 
 def judgment(result: PairedStatistics, a: str, b: str) -> str:
     if result.permutation_p is None:
-        return f"That is only a description: {result.not_ready_because}." if result.pairs else ""
+        return f"No test was made: {result.not_ready_because}." if result.pairs else ""
     evidence = p_value(result.permutation_p)
     if result.holm_p is not None:
         evidence += f"; {p_value(result.holm_p)} after Holm's correction"
@@ -41,7 +41,7 @@ def judgment(result: PairedStatistics, a: str, b: str) -> str:
         if result.smallest_detectable
         else "these tasks are too few to show a difference reliably"
     )
-    return f"That is inconclusive ({evidence}), which doesn't mean “the same”: {reach}."
+    return f"The test is inconclusive ({evidence}), which doesn't mean “the same”: {reach}."
 
 
 def in_words(result: PairedStatistics, a: str, b: str) -> str:

@@ -60,9 +60,8 @@ def cohort(
         return
     printing_comparisons.print_cohort(result)
     words = ("pack",) if result.plans else ("rerun", "list")
-    terminal.say(
-        f"\n{'Saved. ' * save}Next: {command_line(runs_dir, *words, result.run_id if reference == 'latest' else reference)}"
-    )
+    source = result.run_id if reference == "latest" else reference
+    terminal.say(f"\n{'Saved. ' * save}Next: {command_line(runs_dir, *words, source)}")
 
 
 def ask(

@@ -102,7 +102,8 @@ def print_cohort(cohort: Cohort) -> None:
         )
         print_table(["", "Score", "Not perfect", "No answer"], arms)
         say(
-            f"\nAnswers changed: {_rate(cohort.changed_predictions)}. Guidance's terms seen: {_rate(cohort.steering_coverage)}."
+            f"\nAnswers changed: {_rate(cohort.changed_predictions)}.\n"
+            f"Guidance's terms seen: {_rate(cohort.steering_coverage)}."
         )
     _print_unpaired("Not paired", cohort.unpaired)
     _print_unpaired("Set aside", cohort.set_aside)

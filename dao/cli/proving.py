@@ -38,7 +38,7 @@ def pack(
         return
     for title, lines in (
         ("The evidence allows", [claim.statement for claim in result.claims.allowed]),
-        ("It doesn't allow", [f"{claim.statement} {claim.reason}" for claim in result.claims.unsupported]),
+        ("It doesn't allow", [f"“{claim.statement}” {claim.reason}" for claim in result.claims.unsupported]),
         ("Missing", result.missing),
     ):
         if lines:
@@ -55,9 +55,10 @@ def pack(
         ):
             if files:
                 terminal.say(f"{label}, in whole or part: {listing(files)}; bundle.json lists them.")
-    terminal.say(
-        f"\nNext: {command_line(DEFAULT_RUNS, 'verify', str(zip_file)) if zip_file else command_line(runs_dir, 'verify', reference)}"
+    check = (
+        command_line(DEFAULT_RUNS, "verify", str(zip_file)) if zip_file else command_line(runs_dir, "verify", reference)
     )
+    terminal.say(f"\nNext: {check}")
 
 
 def verify(

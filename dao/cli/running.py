@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from dao.workflows.run_and_score import Request
 
 Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Tasks to run at a time. Default: 4.")]
-Sandbox = Annotated[Literal["auto", "required", "off"] | None, typer.Option(help="Bubblewrap for model-written code. Default: auto.")]
+Sandbox = Annotated[
+    Literal["auto", "required", "off"] | None, typer.Option(help="Bubblewrap for model-written code. Default: auto.")
+]
 Detach = Annotated[bool, typer.Option("--detach", help="Go on in the background, also after the terminal closes.")]
 
 

@@ -60,7 +60,7 @@ def _about_the_run(dossier: Dossier) -> Found:
     )
     yield claim("score", figures.average_score or 0, "final_score", score)
     perfect = (
-        f"It was perfect in {figures.perfect_tasks:,} of them: {percent(figures.perfect_rate)} "
+        f"It was perfect in {figures.perfect_tasks:,} of them, a share of {wording.score(figures.perfect_rate)} "
         f"(95% interval {wording.interval(figures.perfect_rate_ci95)})."
     )
     yield claim("perfect_tasks", figures.perfect_tasks, "bucket", perfect)

@@ -19,7 +19,7 @@ def pack_text(pack: EvidencePack) -> str:
             f"{inert(claim.statement)}{_cited(claim.citations)}" for claim in pack.claims.allowed
         ),
         "What it doesn't": bullets(
-            f"**{inert(claim.statement)}** {inert(claim.reason)}" for claim in pack.claims.unsupported
+            f"**“{inert(claim.statement)}”** {inert(claim.reason)}" for claim in pack.claims.unsupported
         ),
         "The story": "\n\n".join(
             f"### {inert(chapter.title)}\n\n{bullets(map(inert, chapter.lines))}"
