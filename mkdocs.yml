@@ -18,10 +18,10 @@ nav:
   - scoring.md
   - agents.md
   - runs.md
-  - Review and guided reruns: review.md
-  - Comparing runs: comparing.md
-  - Asking questions: ask.md
-  - Evidence packs: evidence.md
+  - review.md
+  - comparing.md
+  - ask.md
+  - evidence.md
   - site.md
   - limits.md
   - development.md

@@ -9,6 +9,7 @@ from dao.errors import DaoError
 from dao.progress import SILENT
 from dao.tools.jail import choose_jail
 from tests.fake_endpoint import FakeEndpoint
+from tests.loop import go_through_the_loop
 from tests.project import Project
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
@@ -75,3 +76,15 @@ def project(tmp_path):
 def endpoint():
     with FakeEndpoint() as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def _looped(tmp_path_factory):
+    return go_through_the_loop(Project(tmp_path_factory.mktemp("loop")))
+
+
+@pytest.fixture
+def looped(_looped, tmp_path):
+    """A copy of a project that has been through the whole loop, in another place than it was made in."""
+    shutil.copytree(_looped.root, tmp_path, dirs_exist_ok=True)
+    return Project(tmp_path)

@@ -13,11 +13,14 @@ import yaml
 from dao.datasets.dataset import DatasetChoice
 from dao.evaluation.evaluate import EvaluationOptions, evaluate_run
 from dao.evaluation.stored import load_evaluation
+from dao.execution.rerun import RerunRequest
 from dao.execution.resume import ResumeRequest, resume_run
 from dao.execution.start import RunRequest, start_runs
+from dao.review.plans import PlanRequest, approve_rerun, plan_rerun
 from dao.site.build import SiteOptions, build_site
 from dao.store.run import Run
 from dao.store.runs import find_runs
+from dao.workflows.run_and_score import run_and_score
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -125,6 +128,15 @@ class Project:
         return start_runs(
             RunRequest(self.root / "agent.yaml", dataset, self.runs, "r", arguments=arguments), self.warnings
         )[0]
+
+    def open(self, run="r"):
+        return Run(self.runs / run)
+
+    def rerun(self, run="r", control=False, agent=None, **plan):
+        """Plans, approves, executes and scores."""
+        approve_rerun(self.open(run), plan_rerun(self.open(run), PlanRequest(**plan)).id)
+        request = RerunRequest(self.runs / run, None, control, agent, arguments={"sandbox": "off"})
+        return run_and_score(request, self.warnings)
 
     def resume(self, run="r"):
         return resume_run(ResumeRequest(self.runs / run), self.warnings)

@@ -108,7 +108,13 @@ def test_the_demo_works_from_the_wheel_outside_the_checkout(tmp_path):
         ),
         *("scale", "formatting", "wrong_grouping", "wrong_value", "insufficient_steps", "malformed_action"),
     }
+    cohort = json.loads((demo / "runs/hasty/cohort_guided_comparison.json").read_bytes())
+    assert (cohort["size"], cohort["against_control"]["improved"], cohort["leaked_tasks"]) == (8, 7, ["task_22"])
+    assert "Intact" in run(tmp_path / "new/bin/dao", "verify", demo / "runs/hasty")
+    assert "8 perfect" in run(tmp_path / "new/bin/dao", "ask", "score?", "--run", demo / "runs/hasty")
     for page in (
+        "runs/hasty/cohort.html",
+        "runs/hasty/evidence.html",
         "index.html",
         "runs/index.html",
         "runs/hasty/index.html",

@@ -125,3 +125,12 @@ def test_one_command_scores_and_publishes_the_real_runs(tmp_path, reference):
         assert {task_id: task.root_cause for task_id, task in tasks.items()} == {
             f"task_{n}": cause for cause, numbers in expected.items() for n in numbers
         }
+
+
+def test_react_against_codeact(kdd, reference):
+    copy_runs(reference / "kdd/scored-runs", kdd.runs)
+    for run in ("react", "codeact-v2"):
+        kdd.evaluate(run, penalty=0.5, name_rule=False, all_tasks=True)
+    result = json.loads(kdd.dao("compare", "react", "codeact-v2", "--json").stdout)
+    assert [result[key] for key in ("pairs", "improved", "regressed", "verdict")] == [50, 5, 3, "inconclusive"]
+    assert (round(result["mean_delta"], 3), round(result["mcnemar_p"], 4)) == (0.059, 0.4531)

@@ -13,14 +13,14 @@ from dao.analysis.pairing import Pairing, Tries, Try, Unpaired, has_ended, pair_
 from dao.analysis.statistics import PairedStatistics, Rate, difference, rate
 from dao.analysis.steering import SteeringTerms, steering_terms
 from dao.analysis.task_comparison import tables_differ
-from dao.analysis.verdicts import CHOSEN_AFTERWARDS, SCRIPTED, in_words, observation
+from dao.analysis.verdicts import CHOSEN_AFTERWARDS, SCRIPTED, judgment
 from dao.errors import FileError
 from dao.review.record import ReviewRecord
 from dao.store.links import rerun_folders, rerun_of
 from dao.store.records import Arm, Record
 from dao.store.reviews import PlannedTask, RerunPlan
 from dao.store.run import Run
-from dao.wording import count, listing
+from dao.wording import count, listing, score, signed
 
 DISCLAIMER = (
     "Observed associations do not establish causation. "
@@ -189,7 +189,7 @@ def _fair_test(reruns: _Reruns, plans: Sequence[RerunPlan]) -> tuple[PairedStati
 
 
 def _cohort_task(source: RunFacts, reruns: _Reruns, plan: RerunPlan, task: PlannedTask) -> CohortTask:
-    def score(one: Try | None) -> float | None:
+    def score_of(one: Try | None) -> float | None:
         return one.row.final_score if one and has_ended(one) else None
 
     task_id, folders = task.task_id, rerun_folders(plan)
@@ -211,9 +211,9 @@ def _cohort_task(source: RunFacts, reruns: _Reruns, plan: RerunPlan, task: Plann
         control_run=folders.get("control"),
         guidance=task.guidance,
         leaks_gold=None if task.leaked_values is None else bool(task.leaked_values),
-        original=score(original),
-        guided=score(guided),
-        control=score(reruns.one(plan, "control", task_id)),
+        original=score_of(original),
+        guided=score_of(guided),
+        control=score_of(reruns.one(plan, "control", task_id)),
         delta=difference(pairing.pairs[0].a, pairing.pairs[0].b) if pairing.pairs else None,
         prediction_changed=changed,
         steering=steering,
@@ -246,15 +246,18 @@ def _no_reruns(source: RunFacts, record: ReviewRecord) -> list[str]:
 def _summary(cohort: Cohort) -> str:
     if not cohort.plans:
         return f"{cohort.run_id} has no executed rerun plan, so there is no cohort yet."
-    parts = [
-        f"{count(cohort.size, 'task')} of {cohort.run_id} had a guided rerun.",
-        observation(cohort.against_original, "the original", "the guided rerun"),
-    ]
-    if cohort.fair_test is None:
-        return " ".join([*parts, "There is no control rerun, so a gain can't be told from chance."])
-    if aside := list(dict.fromkeys(task.task_id for task in cohort.set_aside)):
-        parts.append(f"The test against the control sets {listing(aside)} aside.")
-    return " ".join([*parts, in_words(cohort.fair_test, "the control", "the guided rerun")])
+    size, main, test = f"{count(cohort.size, 'task')} of {cohort.run_id}", cohort.against_original, cohort.fair_test
+    seen = f"Of the {size} with a guided rerun, none is scored alike in both."
+    if main.pairs:
+        paired = f", {main.pairs:,} of them paired," * (main.pairs != cohort.size)
+        seen = f"With guidance, {size}{paired} went from {score(main.mean_a, 3)} to {score(main.mean_b, 3)}."
+    if test is None:
+        return f"{seen} There is no control rerun, so a gain can't be told from chance."
+    if not test.pairs:
+        return f"{seen} No task could be tested against the control."
+    aside = list(dict.fromkeys(task.task_id for task in cohort.set_aside))
+    against = f"Against the control{f', and without {listing(aside)}' * bool(aside)}, the difference is {signed(test.mean_delta)}"
+    return f"{seen} {against}. {judgment(test, 'the control', 'the guided rerun')}"
 
 
 def _cautions(cohort: Cohort, source: RunFacts, reruns: _Reruns) -> Iterator[str]:

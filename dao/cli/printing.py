@@ -80,7 +80,7 @@ def print_run(run: RunView) -> None:
     facts = [
         run.agent and f"agent {run.agent}",
         run.model and f"model {run.model}",
-        run.rerun_of and str(run.rerun_of),
+        str(run.rerun_of or ""),
         run.status,
         count(run.tasks, "task"),
     ]

@@ -105,6 +105,13 @@ def print_cohort(cohort: Cohort) -> None:
             f"\nAnswers changed: {_rate(cohort.changed_predictions)}.\n"
             f"Guidance's terms seen: {_rate(cohort.steering_coverage)}."
         )
+    tests = {"Guided − original": cohort.against_original, "Guided − control": cohort.fair_test}
+    for label, test in tests.items():
+        if test and test.pairs:
+            spread = f"95% interval {wording.signed_interval(test.ci95)}"
+            say(
+                f"{label}: {signed(test.mean_delta)} ({spread}); {test.improved:,} up and {test.regressed:,} down, of {test.pairs:,}."
+            )
     _print_unpaired("Not paired", cohort.unpaired)
     _print_unpaired("Set aside", cohort.set_aside)
     _print_effort(cohort, "Original", "Guided")

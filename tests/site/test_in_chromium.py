@@ -7,7 +7,9 @@ from urllib.request import url2pathname
 
 import pytest
 
-from tests.project import Project, kit_step, kit_trace
+from dao.analysis.requests import compare_runs
+from dao.review.notes import add_annotation
+from tests.project import Project, call, kit_step, kit_trace
 
 HOSTILE = "</script><img src=x onerror=window.ran=1> {{ 7*7 }} [a](javascript:ran=1) DAOSLOT_title `<b>`"
 HOSTILE_ID = "<img src=x onerror=window.ran=1> {{ 7*7 }} #?%41 数据"
@@ -26,6 +28,10 @@ def site(tmp_path_factory):
         project.attempt("task_1", "a,b\n1,2\n", run=run)
         project.attempt(HOSTILE_ID, trace=kit_trace(*steps, rows=[[HOSTILE]], columns=[HOSTILE]), run=run)
         project.evaluate(run)
+    add_annotation(project.open("plain"), HOSTILE_ID, 1, HOSTILE, HOSTILE)
+    script = {HOSTILE_ID: [call(HOSTILE) | {"thought": HOSTILE}, call("answer", columns=["a"], rows=[[HOSTILE + "?"]])]}
+    project.rerun("plain", control=True, agent=project.agent(script=script))
+    compare_runs(["plain", HOSTILE_ID], project.runs, save=True)
     project.attempt("index", "a\n1\n", run="unscored")
     project.build(title=HOSTILE)
     return project.site
@@ -74,7 +80,7 @@ def test_every_page_is_reachable_works_and_keeps_text_as_text(browser, base, sit
             for address in addresses:
                 assert address.startswith(base)
                 assert (site / url2pathname(urlsplit(address.removeprefix(base)).path)).is_file()
-                if address.endswith(".txt"):
+                if not address.endswith(".html"):
                     continue
                 page.goto(address)
                 charts += drawn_charts(page)
@@ -87,7 +93,7 @@ def test_every_page_is_reachable_works_and_keeps_text_as_text(browser, base, sit
 
     addresses, charts = browser(crawl)
     assert sum(address.endswith(".html") for address in addresses) == len(list(site.rglob("*.html")))
-    assert charts == 1 + 2 * 4
+    assert charts == 19
 
 
 def test_charts_draw_after_a_click_and_after_back(browser, base):
