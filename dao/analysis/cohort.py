@@ -3,92 +3,22 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
-from pydantic import BaseModel
-
-from dao.analysis.effort import FigureChange, ToolChange, figure_changes, tool_changes
+from dao.analysis.cohort_record import Cohort, CohortTask, conclusion_of, summary_of
+from dao.analysis.effort import figure_changes, tool_changes
 from dao.analysis.facts import RunFacts, prediction_table
 from dao.analysis.pairing import Pairing, Tries, Try, Unpaired, has_ended, pair_tasks
-from dao.analysis.statistics import PairedStatistics, Rate, difference, rate
-from dao.analysis.steering import SteeringTerms, steering_terms
+from dao.analysis.statistics import FEWEST_PAIRS, PairedStatistics, Rate, difference, rate
+from dao.analysis.steering import steering_terms
 from dao.analysis.task_comparison import tables_differ
-from dao.analysis.verdicts import CHOSEN_AFTERWARDS, SCRIPTED, judgment
+from dao.analysis.verdicts import CHOSEN_AFTERWARDS, SCRIPTED
 from dao.errors import FileError
 from dao.review.record import ReviewRecord
 from dao.store.links import rerun_folders, rerun_of
-from dao.store.records import Arm, Record
+from dao.store.records import Arm
 from dao.store.reviews import PlannedTask, RerunPlan
 from dao.store.run import Run
-from dao.wording import count, listing, score, signed
-
-DISCLAIMER = (
-    "Observed associations do not establish causation. "
-    "Guided reruns differ in timing, model state, and execution context."
-)
-
-
-class CohortTask(BaseModel):
-    """One task of one plan."""
-
-    plan_id: str
-    task_id: str
-    guided_run: str
-    control_run: str | None
-    guidance: str
-    leaks_gold: bool | None
-    original: float | None
-    guided: float | None
-    control: float | None
-    delta: float | None
-    prediction_changed: bool | None
-    steering: SteeringTerms | None
-
-
-class ArmScore(NamedTuple):
-    label: str
-    tasks: int
-    score: float | None
-
-
-class Cohort(Record):
-    run_id: str
-    summary: str = ""
-    disclaimer: str = DISCLAIMER
-    cautions: list[str]
-    scripted: bool
-    size: int
-    """Distinct tasks. One that several plans reran is averaged first."""
-    plans: list[str]
-    reruns: list[str]
-    incomplete_plans: list[str]
-    """Executed, but a run of theirs is gone or has not finished."""
-    changed_predictions: Rate | None
-    against_original: PairedStatistics
-    control_against_original: PairedStatistics | None
-    against_control: PairedStatistics | None
-    fair_test: PairedStatistics | None
-    """Guided against control, without the tasks in `set_aside`. Only this can support a claim that guidance helped."""
-    set_aside: list[Unpaired]
-    leaked_tasks: list[str]
-    figures: dict[str, FigureChange]
-    tools: list[ToolChange]
-    failure_rate: dict[str, Rate | None]
-    """The share of tasks that are not perfect in every try, for original, guided and control."""
-    no_answer_rate: dict[str, Rate | None]
-    steering_coverage: Rate | None
-    """The share of guided traces that contain at least one term of their guidance."""
-    tasks: list[CohortTask]
-    unpaired: list[Unpaired]
-    missing: list[str]
-
-    def arms(self) -> list[ArmScore]:
-        main, control = self.against_original, self.control_against_original
-        return [
-            ArmScore("Original", main.pairs, main.mean_a),
-            *([ArmScore("Control", control.pairs, control.mean_b)] if control else []),
-            ArmScore("Guided", main.pairs, main.mean_b),
-        ]
+from dao.wording import listing
 
 
 def gather_cohort(source: RunFacts, record: ReviewRecord, facts_of: Callable[[Run], RunFacts] = RunFacts) -> Cohort:
@@ -100,7 +30,7 @@ def gather_cohort(source: RunFacts, record: ReviewRecord, facts_of: Callable[[Ru
     main = pair_tasks(original, guided)
     tasks = [_cohort_task(source, reruns, plan, task) for plan in plans for task in plan.tasks]
     changed = _by_task(tasks, lambda task: task.prediction_changed)
-    covered = _by_task(tasks, lambda task: bool(task.steering.seen) if task.steering else None)
+    covered = _by_task(tasks, lambda task: bool(task.steering.seen) if task.steering and task.steering.terms else None)
     arms = {"original": original, "guided": guided} | ({"control": control} if control else {})
     cohort = Cohort(
         run_id=source.id,
@@ -133,7 +63,8 @@ def gather_cohort(source: RunFacts, record: ReviewRecord, facts_of: Callable[[Ru
         cohort.control_against_original = pair_tasks(original, control).statistics(planned)
         cohort.against_control = versus.statistics(planned)
         cohort.fair_test, cohort.set_aside = _fair_test(reruns, controlled)
-    cohort.summary, cohort.cautions = _summary(cohort), list(_cautions(cohort, source, reruns))
+    cohort.conclusion = conclusion_of(cohort)
+    cohort.summary, cohort.cautions = summary_of(cohort), list(_cautions(cohort, source, reruns))
     return cohort
 
 
@@ -148,7 +79,9 @@ class _Reruns:
                     self.found[plan.id, arm] = facts_of(run)
                 else:
                     self.lost.append(f"The {arm} run of {plan.id}, {folder}, is no longer beside {source.id}.")
-                if not (run and run.manifest and run.manifest.status == "finished") and plan.id not in self.incomplete:
+                manifest = run.manifest if run else None
+                is_whole = manifest and manifest.status == "finished" and manifest.tasks == list(plan.guidance)
+                if not is_whole and plan.id not in self.incomplete:
                     self.incomplete.append(plan.id)
 
     def one(self, plan: RerunPlan, arm: Arm, task_id: str) -> Try | None:
@@ -168,7 +101,7 @@ def _fair_test(reruns: _Reruns, plans: Sequence[RerunPlan]) -> tuple[PairedStati
     """A given-away answer would favour guidance, and so would an outage during the control."""
     control: Tries = defaultdict(list)
     guided: Tries = defaultdict(list)
-    eligible, set_aside = set(), []
+    eligible, set_aside, looks = set(), [], 0
     for plan in plans:
         for task in plan.tasks:
             without, steered = reruns.one(plan, "control", task.task_id), reruns.one(plan, "guided", task.task_id)
@@ -185,7 +118,12 @@ def _fair_test(reruns: _Reruns, plans: Sequence[RerunPlan]) -> tuple[PairedStati
             else:
                 control[task.task_id].append(without)
                 guided[task.task_id].append(steered)
-    return pair_tasks(control, guided).statistics(len(eligible)), set_aside
+        looks += len(guided) >= FEWEST_PAIRS  # Each was a chance to stop at a lucky result.
+    test = pair_tasks(control, guided).statistics(len(eligible))
+    if test.permutation_p is not None and looks > 1:
+        test.holm_p = min(1.0, looks * test.permutation_p)
+        test.decide()
+    return test, set_aside
 
 
 def _cohort_task(source: RunFacts, reruns: _Reruns, plan: RerunPlan, task: PlannedTask) -> CohortTask:
@@ -241,23 +179,6 @@ def _share(tries: Tries, fact: Callable[[Try], bool | None]) -> Rate | None:
 def _no_reruns(source: RunFacts, record: ReviewRecord) -> list[str]:
     waiting = [f"{plan.id} has not run: its status is {plan.status}." for plan in record.plans if not plan.execution]
     return waiting or [f"{source.id} has no rerun plan. Make one with `dao rerun plan`."] * (not record.plans)
-
-
-def _summary(cohort: Cohort) -> str:
-    if not cohort.plans:
-        return f"{cohort.run_id} has no executed rerun plan, so there is no cohort yet."
-    size, main, test = f"{count(cohort.size, 'task')} of {cohort.run_id}", cohort.against_original, cohort.fair_test
-    seen = f"Of the {size} with a guided rerun, none is scored alike in both."
-    if main.pairs:
-        paired = f", {main.pairs:,} of them paired," * (main.pairs != cohort.size)
-        seen = f"With guidance, {size}{paired} went from {score(main.mean_a, 3)} to {score(main.mean_b, 3)}."
-    if test is None:
-        return f"{seen} There is no control rerun, so a gain can't be told from chance."
-    if not test.pairs:
-        return f"{seen} No task could be tested against the control."
-    aside = list(dict.fromkeys(task.task_id for task in cohort.set_aside))
-    against = f"Against the control{f', and without {listing(aside)}' * bool(aside)}, the difference is {signed(test.mean_delta)}"
-    return f"{seen} {against}. {judgment(test, 'the control', 'the guided rerun')}"
 
 
 def _cautions(cohort: Cohort, source: RunFacts, reruns: _Reruns) -> Iterator[str]:

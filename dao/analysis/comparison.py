@@ -12,7 +12,6 @@ from dao.analysis.sides import Side, describe_side
 from dao.analysis.statistics import PairedStatistics, holm
 from dao.analysis.steering import SteeringTerms, steering_terms
 from dao.analysis.verdicts import CHOSEN_AFTERWARDS, SCRIPTED, in_words
-from dao.review.gold_check import leaks_of_rerun
 from dao.store.names import natural_order
 
 
@@ -24,6 +23,8 @@ class Comparison(PairedStatistics):
     a: Side
     b: Side
     involves_rerun: bool
+    needs_control: bool
+    """A rerun stands against a run that is none, so `verdict` may be chance alone."""
     tasks: list[TaskPair]
     unpaired: list[Unpaired]
     only_in_a: list[str]
@@ -37,18 +38,21 @@ class Comparison(PairedStatistics):
     def correct(self, holm_p: float) -> None:
         self.holm_p = holm_p
         self.decide()
-        self.summary = in_words(self, self.a.name, self.b.name)
+        self.summary = in_words(self, self.a.name, self.b.name, self.needs_control)
 
     def changed(self, sign: int) -> list[TaskPair]:
         """The tasks that improved (1) or regressed (-1), the largest change first."""
         return sorted((pair for pair in self.tasks if pair.delta * sign > 0), key=lambda pair: -abs(pair.delta))
 
 
-def compare_with_baseline(baseline: Sequence[RunFacts], others: Sequence[Sequence[RunFacts]]) -> list[Comparison]:
+def compare_with_baseline(
+    baseline: Sequence[RunFacts], others: Sequence[Sequence[RunFacts]], earlier: Sequence[Comparison] = ()
+) -> list[Comparison]:
+    """`earlier` comparisons with this baseline count toward the correction."""
     results = [compare_sides(baseline, other) for other in others]
-    holm(results)
+    holm([*results, *earlier])
     for result in results:
-        result.summary = in_words(result, result.a.name, result.b.name)
+        result.summary = in_words(result, result.a.name, result.b.name, result.needs_control)
     return results
 
 
@@ -58,13 +62,15 @@ def compare_sides(a: Sequence[RunFacts], b: Sequence[RunFacts]) -> Comparison:
     reruns = [len(tries) for side, tries in ((a, pairing.a), (b, pairing.b)) if all(facts.origin for facts in side)]
     statistics = pairing.statistics(max(reruns or [len(pairing.a), len(pairing.b)]))
     side_a, side_b = describe_side(a), describe_side(b)
+    needs_control = len({facts.origin is None for facts in (*a, *b)}) > 1
     return Comparison(
         **dict(statistics),
-        summary=in_words(statistics, side_a.name, side_b.name),
+        summary=in_words(statistics, side_a.name, side_b.name, needs_control),
         cautions=list(_cautions(a, b, pairing)),
         a=side_a,
         b=side_b,
         involves_rerun=any(facts.origin for facts in (*a, *b)),
+        needs_control=needs_control,
         tasks=pairing.pairs,
         unpaired=pairing.unpaired,
         only_in_a=_only_in(pairing.a, pairing.b),
@@ -92,7 +98,7 @@ def _cautions(a: Sequence[RunFacts], b: Sequence[RunFacts], pairing: Pairing) ->
     if any(facts.origin for facts in runs) and not all(facts.origin for facts in runs):
         yield f"{CHOSEN_AFTERWARDS} Only guided against control, in `dao cohort`, can tell a gain from chance."
     for facts in runs:
-        if leaking := [task_id for task_id, values in leaks_of_rerun(facts.run).items() if values]:
+        if leaking := [task_id for task_id, values in facts.leaks.items() if values]:
             yield f"In {facts.id}, the guidance for {wording.listing(leaking)} holds gold values."
     if both := [facts.id for facts in a if any(facts.run.path == other.run.path for other in b)]:
         yield f"{wording.listing(both)} is on both sides, which hides any difference."
@@ -100,6 +106,8 @@ def _cautions(a: Sequence[RunFacts], b: Sequence[RunFacts], pairing: Pairing) ->
         if reason.startswith("the "):
             remedy = "" if "question" in reason else " Score both sides in one `dao eval`."
             yield f"Not paired because {reason}: {wording.count(number, 'task')}.{remedy}"
+    if pairing.a.keys() != pairing.b.keys() and not any(facts.origin for facts in runs):
+        yield "Tasks that only one side has are left out. Scored with --all-tasks, they would count as 0."
     paired = [pair.task_id for pair in pairing.pairs]
     for side in (pairing.a, pairing.b):
         zeros = Counter(

@@ -27,11 +27,11 @@ def value_text(value: Any, length: int = 120) -> str:
     return "not set" if value is None else one_line(value if isinstance(value, str) else to_json(value), length)
 
 
-def configuration_changes(a: Sequence[RunFacts], b: Sequence[RunFacts]) -> list[FieldChange]:
+def configuration_changes(a: Sequence[RunFacts], b: Sequence[RunFacts], with_tasks: bool = True) -> list[FieldChange]:
     """A field that only some runs record is left out, since unknown is not different."""
     runs = [*a, *b]
     with_agent, with_scoring = all(f.run.config for f in runs), all(f.evaluation for f in runs)
-    sides = [{facts.id: settings_of(facts, with_agent, with_scoring) for facts in side} for side in (a, b)]
+    sides = [{facts.id: settings_of(facts, with_agent, with_scoring, with_tasks) for facts in side} for side in (a, b)]
     changes = []
     for name in dict.fromkeys(name for side in sides for settings in side.values() for name in settings):
         before, after = (_agreed({run_id: settings.get(name) for run_id, settings in side.items()}) for side in sides)
@@ -40,13 +40,14 @@ def configuration_changes(a: Sequence[RunFacts], b: Sequence[RunFacts]) -> list[
     return changes
 
 
-def settings_of(facts: RunFacts, with_agent: bool = True, with_scoring: bool = True) -> dict[str, Any]:
+def settings_of(
+    facts: RunFacts, with_agent: bool = True, with_scoring: bool = True, with_tasks: bool = False
+) -> dict[str, Any]:
     document: dict[str, Any] = {}
     if with_agent and facts.run.config and facts.run.manifest:
         metadata = facts.run.config.metadata
-        document = metadata.agent_config | metadata.model_dump(
-            include={"prompt_version", "arguments", "git", "dao_version"}
-        )
+        document = metadata.agent_config | metadata.model_dump(include={"prompt_version", "git", "dao_version"})
+        document["arguments"] = metadata.arguments.model_dump(exclude=None if with_tasks else {"tasks", "limit"})
         document["sandbox"] = facts.run.manifest.sandbox
     if with_scoring and facts.evaluation:
         record = facts.evaluation.record

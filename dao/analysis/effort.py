@@ -63,7 +63,7 @@ def tool_changes(pairing: Pairing) -> list[ToolChange]:
 def figure_text(name: str, value: float) -> str:
     if name == "execution_time":
         return wording.seconds(value)
-    return f"{value:.4f}" if name == "cost" else wording.number(value)
+    return f"{value:.4f}" if name == "cost" else f"{value:.2f}" if 0 < value < 1 else wording.number(value)
 
 
 def _known(side: Tries, task_id: str, name: str) -> list[float]:
@@ -71,17 +71,11 @@ def _known(side: Tries, task_id: str, name: str) -> list[float]:
 
 
 def _count_calls(side: Tries, task_ids: Sequence[str]) -> tuple[dict[str, float], dict[str, float]]:
-    weights = {
-        (one.facts, task_id): 1 / len(_known(side, task_id, "tool_calls"))
-        for task_id in task_ids
-        for one in side[task_id]
-        if has_ended(one) and one.row.tool_calls is not None
-    }
     calls: dict[str, float] = defaultdict(float)
     failed: dict[str, float] = defaultdict(float)
-    for facts in dict.fromkeys(facts for facts, _ in weights):
-        for call in facts.calls:
-            if weight := weights.get((facts, call.task_id)):
-                calls[call.tool or "(not named)"] += weight
-                failed[call.tool or "(not named)"] += weight * (call.ok is False)
+    for task_id in task_ids:
+        traced = [one for one in side[task_id] if has_ended(one) and one.row.tool_calls is not None]
+        for call in (call for one in traced for call in one.facts.calls_by_task[task_id]):
+            calls[call.tool or "(not named)"] += 1 / len(traced)
+            failed[call.tool or "(not named)"] += (call.ok is False) / len(traced)
     return calls, failed

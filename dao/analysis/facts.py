@@ -10,6 +10,8 @@ from dao.evaluation.records import SCORER_VERSION, CallRow, TaskMetrics
 from dao.evaluation.stored import StoredEvaluation, load_evaluation
 from dao.evaluation.task import Expectation, evaluate_task
 from dao.evaluation.writer import call_rows
+from dao.review.gold_check import leaks_of_rerun
+from dao.review.record import guidance_to_withhold
 from dao.scoring.table import Table
 from dao.store import names
 from dao.store.records import UNDER_WAY, SourcePlan
@@ -59,6 +61,21 @@ class RunFacts:
         rows += (row for one in fresh if one.trace for row in call_rows(self.id, one.task_id, one.trace))
         # The arguments are most of a row's size, and are read from the trace where they are needed.
         return [row.model_copy(update={"arguments": ""}) for row in rows]
+
+    @cached_property
+    def calls_by_task(self) -> dict[str, list[CallRow]]:
+        calls: dict[str, list[CallRow]] = {task_id: [] for task_id in self.tasks}
+        for call in self.calls:
+            calls[call.task_id].append(call)
+        return calls
+
+    @cached_property
+    def leaks(self) -> dict[str, list[str] | None]:
+        return leaks_of_rerun(self.run)
+
+    @cached_property
+    def secret_guidance(self) -> dict[str, str]:
+        return guidance_to_withhold(self.run)
 
     def attempt(self, task_id: str) -> Attempt:
         return read_attempt(self.run, task_id)

@@ -42,13 +42,14 @@ class Pairing:
     a: Tries
     b: Tries
     pairs: list[TaskPair] = field(default_factory=list)
+    scores: list[tuple[list[float], list[float]]] = field(default_factory=list)
+    """What each pair averages."""
     unpaired: list[Unpaired] = field(default_factory=list)
     shared: list[str] = field(default_factory=list)
     """The same question, ended on both sides. Time and tools can be compared on these, scored or not."""
 
     def statistics(self, tasks: int) -> PairedStatistics:
-        repeats = any(len(side[pair.task_id]) > 1 for pair in self.pairs for side in (self.a, self.b))
-        return paired_statistics([(pair.a, pair.b) for pair in self.pairs], tasks, repeats)
+        return paired_statistics([(pair.a, pair.b) for pair in self.pairs], tasks, self.scores)
 
 
 def tries_of(runs: Iterable[RunFacts]) -> Tries:
@@ -72,7 +73,9 @@ def pair_tasks(a: Tries, b: Tries) -> Pairing:
         if reason:
             pairing.unpaired.append(Unpaired(task_id=task_id, reason=reason))
             continue
-        before, after = (mean([row.final_score or 0 for row in rows]) for rows in scored)
+        of_a, of_b = ([row.final_score or 0 for row in rows] for rows in scored)
+        before, after = mean(of_a), mean(of_b)
+        pairing.scores.append((of_a, of_b))
         cause_a, cause_b = (next((row.root_cause for row in rows if row.root_cause), None) for rows in scored)
         pairing.pairs.append(
             TaskPair(

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from dao.analysis.cohort import Cohort, gather_cohort
+from dao.analysis.cohort import gather_cohort
+from dao.analysis.cohort_record import Cohort
 from dao.analysis.comparison import Comparison, compare_with_baseline
 from dao.analysis.facts import RunFacts
-from dao.analysis.saved import save_cohort, save_comparison
+from dao.analysis.saved import read_comparisons, save_cohort, save_comparison
 from dao.analysis.task_comparison import TaskComparison, compare_task
 from dao.errors import DaoError
 from dao.review.record import read_review_record
 from dao.store.links import source_of
+from dao.store.names import relative_path
 from dao.store.run import Run
 from dao.store.runs import distinct_ids, open_group
 
@@ -18,10 +20,23 @@ from dao.store.runs import distinct_ids, open_group
 def compare_runs(references: Sequence[str], runs_dir: Path, save: bool = False) -> list[Comparison]:
     """The first is the baseline of all the others."""
     baseline, *others = open_sides(references, runs_dir)
-    results = compare_with_baseline(baseline, others)
+    results = compare_with_baseline(baseline, others, _saved_beside(baseline, others) if save else ())
     for other, result in zip(others, results, strict=True) if save else ():
         save_comparison([facts.run for facts in baseline], [facts.run for facts in other], result)
     return results
+
+
+def _saved_beside(baseline: Sequence[RunFacts], others: Sequence[Sequence[RunFacts]]) -> list[Comparison]:
+    """Saving one comparison at a time must not escape the correction."""
+    holder = baseline[0].run
+
+    def folders(side: Sequence[RunFacts]) -> list[str]:
+        return [relative_path(facts.run.path, holder.path) for facts in side]
+
+    saved = (
+        one for one in read_comparisons(holder) if one.a == folders(baseline) and one.b not in map(folders, others)
+    )
+    return list({tuple(one.b): one.comparison for one in saved if one.comparison}.values())
 
 
 def compare_one_task(references: Sequence[str], task_id: str, runs_dir: Path, save: bool = False) -> TaskComparison:

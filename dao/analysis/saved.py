@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 
-from dao.analysis.cohort import Cohort
+from dao.analysis.cohort_record import Cohort
 from dao.analysis.comparison import Comparison
 from dao.analysis.task_comparison import TaskComparison
 from dao.store import names
@@ -15,7 +15,7 @@ from dao.store.run import Run
 from dao.store.runs import is_run
 
 # A run folder may come from anyone, so its links reach only the runs of its own group or of the groups beside it.
-_NEARBY = re.compile(r"\.|\.\./[^./\\][^/\\]*|\.\./\.\./[^./\\][^/\\]*/[^./\\][^/\\]*")
+_NEARBY = re.compile(r"\.\.(?:/\.\.)?(?:/[^./\\][^/\\]*){1,2}")
 
 
 class SavedComparison(BaseModel):

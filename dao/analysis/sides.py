@@ -14,14 +14,14 @@ _CONFIDENCE_BINS = 5
 
 class Reliability(BaseModel):
     k: int
-    tasks: int
-    """Those with at least k scored tries."""
     pass_at_k: float
     pass_all_k: float
     """pass^k."""
 
 
 class Repeats(BaseModel):
+    tasks: int
+    """Those with the most scored tries, so that every k is over the same ones."""
     reliability: list[Reliability]
     flaky_tasks: list[str]
 
@@ -102,9 +102,9 @@ def _repeats(outcomes: dict[str, list[bool]]) -> Repeats | None:
     most = max(map(len, outcomes.values()), default=0)
     if most < 2:
         return None
-    reliability = []
+    counts, reliability = [(sum(tries), most) for tries in outcomes.values() if len(tries) == most], []
     for k in range(1, most + 1):
-        counts = [(sum(tries), len(tries)) for tries in outcomes.values() if len(tries) >= k]
         some, every = (mean([chance(*pair, k) for pair in counts]) for chance in (pass_at_k, pass_all_k))
-        reliability.append(Reliability(k=k, tasks=len(counts), pass_at_k=some, pass_all_k=every))
-    return Repeats(reliability=reliability, flaky_tasks=[t for t, tries in outcomes.items() if len(set(tries)) > 1])
+        reliability.append(Reliability(k=k, pass_at_k=some, pass_all_k=every))
+    flaky = [task_id for task_id, tries in outcomes.items() if len(set(tries)) > 1]
+    return Repeats(tasks=len(counts), reliability=reliability, flaky_tasks=flaky)

@@ -1,6 +1,8 @@
 """Paired statistics over tasks. scipy is slow to import, so each function that needs it does so itself."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import combinations
 from math import comb, fsum, sqrt
 from typing import Literal
 
@@ -14,7 +16,9 @@ FEWEST_PAIRS = 20
 LEAST_PAIRED_SHARE = 0.8
 POWER = 0.8
 _RESAMPLES = 19_999
+_MOST_SPLITS = 2_000
 
+Tries = tuple[Sequence[float], Sequence[float]]
 Verdict = Literal["better", "worse", "inconclusive", "descriptive_only"]
 
 
@@ -63,8 +67,13 @@ def difference(a: float, b: float) -> float:
     return round(b - a, 9) + 0.0
 
 
-def paired_statistics(pairs: Sequence[tuple[float, float]], tasks: int, repeats: bool = False) -> PairedStatistics:
-    """`pairs` has the two scores of each task, and `tasks` is how many could have been paired."""
+def paired_statistics(
+    pairs: Sequence[tuple[float, float]], tasks: int, tries: Sequence[Tries] = ()
+) -> PairedStatistics:
+    """`pairs` has the two scores of each task, and `tasks` is how many could have been paired.
+
+    With repeats, `tries` has the scores that each pair averages.
+    """
     result = PairedStatistics(pairs=len(pairs))
     if len(pairs) < FEWEST_PAIRS:
         result.not_ready_because = f"a test needs at least {FEWEST_PAIRS} paired tasks"
@@ -78,8 +87,9 @@ def paired_statistics(pairs: Sequence[tuple[float, float]], tasks: int, repeats:
     result.improved, result.regressed = sum(d > 0 for d in deltas), sum(d < 0 for d in deltas)
     result.unchanged = deltas.count(0)
     if result.not_ready_because is None:
-        result.readiness, result.permutation_p = "inferential", sign_flip_p(deltas)
-        if not repeats:
+        is_balanced = all(len(a) == len(b) for a, b in tries)
+        result.readiness, result.permutation_p = "inferential", sign_flip_p(deltas) if is_balanced else shuffle_p(tries)
+        if all(len(a) == len(b) == 1 for a, b in tries):
             gained, lost = sum(a < PERFECT <= b for a, b in pairs), sum(b < PERFECT <= a for a, b in pairs)
             result.mcnemar_p = mcnemar_p(gained, lost)
         result.smallest_detectable = smallest_detectable(deltas)
@@ -139,6 +149,30 @@ def sign_flip_p(deltas: Sequence[float]) -> float:
     return _stable(float(sampled.pvalue))
 
 
+def shuffle_p(tries: Sequence[Tries]) -> float:
+    """Deals each task's tries out to the two sides anew, which for one try a side is a sign flip.
+
+    One try against five gives skewed differences, and flipping their signs would raise a false alarm 1 time in 9.
+    """
+    import numpy as np
+
+    generator, total = np.random.default_rng(0), np.zeros(_RESAMPLES)
+    kinds = Counter((tuple(sorted([*a, *b])), min(len(a), len(b)), len(a) > len(b)) for a, b in tries)
+    first_is_larger = min(kinds)[2]
+    for (pooled, few, a_is_larger), tasks in sorted(kinds.items()):
+        if comb(len(pooled), few) <= _MOST_SPLITS:
+            sums = np.array([*map(fsum, combinations(pooled, few))])
+        else:
+            sums = generator.permuted(np.tile(pooled, (_MOST_SPLITS, 1)), axis=1)[:, :few].sum(axis=1)
+        deltas = (sums / few - (fsum(pooled) - sums) / (len(pooled) - few)) * (
+            1 if a_is_larger == first_is_larger else -1
+        )
+        for _ in range(tasks if len(set(pooled)) > 1 else 0):
+            total += generator.choice(deltas, _RESAMPLES)
+    observed = abs(fsum(mean(b) - mean(a) for a, b in tries))
+    return _stable((1 + int((np.abs(total) >= observed - 1e-8).sum())) / (1 + _RESAMPLES))
+
+
 def power(tasks: int, gained: float, lost: float) -> float:
     """How often the exact test says `better`, if those shares of tasks go from fail to pass and back."""
     import numpy as np
@@ -151,15 +185,19 @@ def power(tasks: int, gained: float, lost: float) -> float:
 
 
 def smallest_detectable(deltas: Sequence[float]) -> float | None:
-    """The gain in mean score that these tasks would show 4 times in 5, amid as much change both ways as was seen."""
+    """The gain in mean score that these tasks would show 4 times in 5, amid as much change both ways as was seen.
+
+    A task that changes is taken to change by the largest amount seen.
+    """
     from scipy.optimize import brentq
 
-    noise = min(fsum(d * d for d in deltas if d > 0), fsum(d * d for d in deltas if d < 0)) / len(deltas)
+    size = max(map(abs, deltas)) or 1.0
+    noise = min(fsum(d * d for d in deltas if d > 0), fsum(d * d for d in deltas if d < 0)) / len(deltas) / size**2
 
     def shortfall(gain: float) -> float:
         return power(len(deltas), min(1.0, noise + gain), min(noise, (1 - gain) / 2)) - POWER
 
-    return round(float(brentq(shortfall, 1e-9, 1.0, xtol=1e-5)), 4) if shortfall(1.0) > 0 else None
+    return round(size * float(brentq(shortfall, 1e-9, 1.0, xtol=1e-5)), 4) if shortfall(1.0) > 0 else None
 
 
 def holm(results: Sequence[PairedStatistics]) -> None:

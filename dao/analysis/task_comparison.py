@@ -15,7 +15,6 @@ from dao.analysis.pairing import Try, pair_tasks
 from dao.analysis.steering import SteeringTerms, steering_terms
 from dao.analysis.verdicts import SCRIPTED
 from dao.errors import DaoError, FileError
-from dao.review.gold_check import leaks_of_rerun
 from dao.review.points import step_summary
 from dao.review.record import WITHHELD, withheld_from
 from dao.scoring.cells import normalise
@@ -99,8 +98,7 @@ def compare_task(a: RunFacts, b: RunFacts, task_id: str, hide_gold: bool = False
         missing.append(wording.sentence(f"unreadable: {error.portable}"))
     missing += [f"{facts.id} has no stored configuration." for facts in (a, b) if facts.run.config is None]
     guidance = b.origin.guidance.get(task_id) if b.origin else None
-    leaks = [(facts, leaks_of_rerun(facts.run, [task_id])) for facts in (a, b)]
-    cautions = [f"The guidance in {facts.id} holds gold values." for facts, found in leaks if found.get(task_id)]
+    cautions = [f"The guidance in {facts.id} holds gold values." for facts in (a, b) if facts.leaks.get(task_id)]
     result = TaskComparison(
         task_id=task_id,
         summary="",
@@ -114,15 +112,14 @@ def compare_task(a: RunFacts, b: RunFacts, task_id: str, hide_gold: bool = False
         first_difference=next((row for row in steps if row.mark != "same"), None),
         figures=figure_changes(pairing),
         tools=tool_changes(pairing),
-        configuration=configuration_changes([a], [b]),
+        configuration=configuration_changes([a], [b], with_tasks=False),
         steering=steering_terms(guidance, traces[1], traces[0]) if guidance else None,
         guidance=guidance,
         cautions=[*cautions, *[SCRIPTED] * (a.scripted or b.scripted)],
         missing=missing,
     )
     result.summary = " ".join(filter(None, [score_change(result), answer_change(result), parting(result)]))
-    secret = [facts.origin.guidance[task_id] for facts, found in leaks if facts.origin and found.get(task_id, []) != []]
-    if hide_gold and secret:
+    if hide_gold and (secret := [f.secret_guidance[task_id] for f in (a, b) if task_id in f.secret_guidance]):
         result.steering, result.guidance = None, guidance and WITHHELD
         return TaskComparison.model_validate(map_texts(result.model_dump(), lambda text: withheld_from(text, secret)))
     return result

@@ -14,12 +14,12 @@ _LABELS = {"better": "Better", "worse": "Worse", "inconclusive": "Inconclusive",
 
 def verdict_label(result: PairedStatistics, tasks_were_picked: bool = False) -> str:
     """Against its source, a rerun of failures looks better by chance alone."""
-    return "Needs a control" if tasks_were_picked and result.verdict == "better" else _LABELS[result.verdict]
+    return "Needs a control" if tasks_were_picked and result.verdict in ("better", "worse") else _LABELS[result.verdict]
 
 
 def observation(result: PairedStatistics, a: str, b: str) -> str:
     if not result.pairs:
-        return f"No task is scored alike in both {a} and {b}, so their scores can't be compared."
+        return f"No task could be paired between {a} and {b}, so their scores can't be compared."
     interval = f" (95% interval {signed_interval(result.ci95)})" if result.ci95 else ""
     return (
         f"On {count(result.pairs, 'paired task')}, {b} scored {wording.score(result.mean_b, 3)} and {a} "
@@ -35,14 +35,18 @@ def judgment(result: PairedStatistics, a: str, b: str) -> str:
     if result.holm_p is not None:
         evidence += f"; {p_value(result.holm_p)} after Holm's correction"
     if result.verdict != "inconclusive":
-        return f"On these tasks {b} is {result.verdict} than {a}, by more than chance would explain ({evidence})."
+        spans_zero = result.ci95 is not None and result.ci95[0] < 0 < result.ci95[1]
+        edge = " The interval errs wide, and still includes 0." * spans_zero
+        return f"On these tasks {b} is {result.verdict} than {a}, by more than chance would explain ({evidence}).{edge}"
     reach = (
-        f"these tasks would reliably show only a difference of about {result.smallest_detectable:.2f} or more"
+        f"these tasks would reliably show only a difference of about {result.smallest_detectable:.2g} or more"
         if result.smallest_detectable
         else "these tasks are too few to show a difference reliably"
     )
     return f"The test is inconclusive ({evidence}), which doesn't mean “the same”: {reach}."
 
 
-def in_words(result: PairedStatistics, a: str, b: str) -> str:
+def in_words(result: PairedStatistics, a: str, b: str, tasks_were_picked: bool = False) -> str:
+    if tasks_were_picked and result.verdict in ("better", "worse"):
+        return f"{observation(result, a, b)} Without a control, that can't be told from chance."
     return f"{observation(result, a, b)} {judgment(result, a, b)}".strip()

@@ -17,7 +17,7 @@ from dao.store.links import sibling, source_of
 from dao.store.masking import mask
 from dao.store.run import Run
 from dao.store.runs import distinct_ids, is_run
-from dao.wording import suggest
+from dao.wording import listing, suggest
 
 LONGEST_QUESTION = 500
 _MOST_TASKS = 5
@@ -26,7 +26,7 @@ _TASK_NUMBERS = re.compile(
     re.IGNORECASE,
 )
 _WORD = re.compile(r"[\w-]+(?:\.[\w-]+)*", re.ASCII)
-_OTHER_RUN = re.compile(r"\b(?:than|vs\.?|versus|against|to|with|from|since|beat) (?:run )?([\w-]+(?:\.[\w-]+)*)")
+_BEFORE_A_BASELINE = re.compile(r"\b(?:than|vs\.?|versus|against|from|since|beat|over|compared (?:to|with)) (?:run )?$")
 
 
 class Answer(BaseModel):
@@ -45,6 +45,7 @@ class Question:
     against: Run | None = None
     cohort: bool = False
     hide_gold: bool = False
+    run_was_named: bool = True
 
 
 def ask(run: Run, question: Question) -> Answer:
@@ -52,13 +53,12 @@ def ask(run: Run, question: Question) -> Answer:
         raise DaoError(f"A question may have {LONGEST_QUESTION} characters. Ask one thing at a time.")
     if question.cohort and question.against:
         raise DaoError("Give either --cohort or --against.")
-    against = question.against or (None if question.cohort else _run_named_in(question.text, run))
-    if against and against.path != run.path:
-        run, against = distinct_ids([run, against])
+    asked = run
+    run, against, text = _runs_meant(run, question)
     facts = RunFacts(run)
     if question.task_id is not None and question.task_id not in facts.tasks:
         run.require_task(question.task_id)
-    text, named = _without_names(question.text, facts, against)
+    text, named = _without_task_ids(text, facts)
     tasks = named or list(filter(None, [question.task_id]))
     scope: Scope = "cohort" if question.cohort else "against" if against else "task" if tasks else "run"
     reading = read_question(text, scope)
@@ -70,15 +70,29 @@ def ask(run: Run, question: Question) -> Answer:
         return Answer(
             intent=reading.intent, answer=f"{run.id} has no {unknown[0]}. {suggest(unknown[0], list(facts.tasks))}"
         )
-    return answer_intent(facts, reading.intent, tasks, RunFacts(against) if against else None, question.hide_gold)
+    return answer_intent(
+        facts, reading.intent, tasks, RunFacts(against) if against else None, question.hide_gold, asked
+    )
 
 
 def answer_intent(
-    facts: RunFacts, intent: str, tasks: list[str], baseline: RunFacts | None = None, hide_gold: bool = False
+    facts: RunFacts,
+    intent: str,
+    tasks: list[str],
+    baseline: RunFacts | None = None,
+    hide_gold: bool = False,
+    asked: Run | None = None,
 ) -> Answer:
+    """Citations are relative to `asked`, where the question itself led to another run."""
     trail = Trail()
-    lines = list(filter(None, _lines(Sources(facts, facts, trail, hide_gold), intent, tasks[:_MOST_TASKS], baseline)))
-    if trail.counted_from_traces and trail.citations:
+    lines = list(
+        filter(
+            None, _lines(Sources(facts, asked or facts.run, trail, hide_gold), intent, tasks[:_MOST_TASKS], baseline)
+        )
+    )
+    if facts.evaluation and (changed := facts.evaluation.changed_tasks):
+        lines.append(f"{listing(changed)} of {facts.id} changed after scoring, and so has no score. Run `dao eval`.")
+    elif trail.counted_from_traces and trail.citations:
         lines.append("Where there is no evaluation, the figures were counted from the traces.")
     if facts.scripted and SCRIPTED not in lines:
         lines.append(SCRIPTED)
@@ -113,7 +127,7 @@ def _lines(src: Sources, intent: str, tasks: list[str], baseline: RunFacts | Non
             yield from comparison_answers.task_changes(both, task)
         yield from () if tasks else comparison_answers.ANSWERS[intent](both)
         return
-    for side in (both.a, both.b) if both else (src,):
+    for side in (both.b, both.a) if both else (src,):
         yield f"{side.id}:" if both else ""
         yield from _about_one_run(side, intent, tasks)
     if both and intent == "why_failed" and not tasks:
@@ -133,23 +147,41 @@ def _about_one_run(src: Sources, intent: str, tasks: list[str]) -> Lines:
             yield from run_answers.notes(src, task) if intent == "notes" else task_answers.ANSWERS[intent](src, task)
 
 
-def _run_named_in(text: str, run: Run) -> Run | None:
-    beside = (sibling(run, name) for name in _OTHER_RUN.findall(text))
-    return next((other for other in beside if other and other.path != run.path and is_run(other.path)), None)
+def _runs_meant(run: Run, question: Question) -> tuple[Run, Run | None, str]:
+    """The run, its baseline, and the text with their names as the rules know them. A question may name either."""
+    text, against = question.text, question.against
+    mentions = [
+        (word, other) for word in _WORD.finditer(text) if (other := sibling(run, word[0])) and is_run(other.path)
+    ]
+    mentions = list({other.path: (word, other) for word, other in mentions}.values())
+    as_baseline = [other for word, other in mentions if _BEFORE_A_BASELINE.search(text, 0, word.start())]
+    if len(mentions) == 2 and against is None and not question.cohort:
+        against = as_baseline[0] if as_baseline else mentions[0][1]
+        run = next(other for _, other in mentions if other is not against)
+    elif len(mentions) == 1 and mentions[0][1].path != run.path:
+        (word, other), is_compared = mentions[0], as_baseline or re.search(r"compar\w+ (to|with) ", text)
+        if is_compared and against is None and not question.cohort:
+            against = other
+        elif not question.run_was_named and (against is None or against.path != other.path):
+            run = other
+    for word, other in sorted(mentions, key=lambda mention: -mention[0].start()):
+        role = "run" if other.path == run.path else "baseline" if against and other.path == against.path else word[0]
+        text = text[: word.start()] + role + text[word.end() :]
+    if against and against.path != run.path:
+        run, against = distinct_ids([run, against])
+    return run, against, text
 
 
-def _without_names(text: str, facts: RunFacts, against: Run | None) -> tuple[str, list[str]]:
+def _without_task_ids(text: str, facts: RunFacts) -> tuple[str, list[str]]:
     """The text with ids as the rules know them, and the tasks that it names."""
     named: list[str] = []
 
     def by_id(word: re.Match[str]) -> str:
         # An id that is an ordinary word or number could be meant as one.
-        if word[0] in facts.tasks and not word[0].isalpha() and not word[0].isdigit():
-            named.append(word[0])
-            return "task_\0"
-        if against and word[0] in (against.id, against.path.name):
-            return "baseline"
-        return "run" if word[0] == facts.id and len(word[0]) > 1 else word[0]
+        if word[0] not in facts.tasks or word[0].isalpha() or word[0].isdigit():
+            return word[0]
+        named.append(word[0])
+        return "task_\0"
 
     def by_number(found: re.Match[str]) -> str:
         for number in re.findall(r"[0-9]+", found[1]):

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from dao import wording
-from dao.analysis.cohort import Cohort, CohortTask, gather_cohort
+from dao.analysis.cohort import gather_cohort
+from dao.analysis.cohort_record import Cohort, CohortTask
 from dao.analysis.facts import FactsCache
 from dao.analysis.statistics import Rate
 from dao.analysis.verdicts import in_words, observation
@@ -59,6 +60,7 @@ class Gathered:
 
 def summary(it: Gathered) -> Lines:
     it.cite("final_score", "size", "against_original", "fair_test")
+    yield it.cohort.conclusion
     yield it.cohort.summary
     yield from it.listed(lambda _: it.named, _scores)
     yield from it.cohort.cautions
@@ -162,7 +164,6 @@ def leaks(it: Gathered) -> Lines:
 
 
 def causation(it: Gathered) -> Lines:
-    yield "The artifacts can't show a cause, only what was observed."
     yield from summary(it)
     yield it.cohort.disclaimer
 

@@ -9,7 +9,7 @@ from dao import wording
 from dao.analysis.comparison import Comparison, compare_sides
 from dao.analysis.effort import FIGURES, FigureChange, figure_text
 from dao.analysis.saved import read_comparisons
-from dao.analysis.task_comparison import compare_task, parting
+from dao.analysis.task_comparison import compare_task
 from dao.analysis.verdicts import observation
 from dao.ask.sources import Derivation, Sources
 from dao.ask.task_answers import Lines
@@ -73,7 +73,7 @@ def what_changed(both: Compared) -> Lines:
     changes = both.result.configuration
     yield f"From {both.a.id} to {both.b.id}:" if changes else "The configurations are the same." * (not unknown)
     yield from (f"- {change}" for change in changes[:_MANY])
-    yield from score(both)
+    yield from significance(both)
 
 
 def regressions(both: Compared) -> Lines:
@@ -99,11 +99,12 @@ def task_changes(both: Compared, task: str) -> Lines:
     for side in (both.a, both.b):
         side.metric(task, "final_score")
     yield result.summary
-    row = result.first_difference
-    for side, line in ((both.a, row.a), (both.b, row.b)) if row and parting(result) else ():
-        if line:
-            side.cite(f"{task}/{names.TRACE}", f"step {line.index}")
-            yield f"- {side.id}, step {line.index}: {line.summary}"
+    differing = [row for row in result.steps if row.mark != "same"]
+    for row in [*differing[:2], *differing[2:][-1:]]:
+        for side, line in ((both.a, row.a), (both.b, row.b)):
+            if line:
+                side.cite(f"{task}/{names.TRACE}", f"step {line.index}")
+                yield f"- {side.id}, step {line.index}: {line.summary}"
     yield from (gap for gap in result.missing if task in gap)
 
 

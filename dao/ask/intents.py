@@ -78,7 +78,10 @@ def _weigh(text: str, unknown: int, intents: list[Intent], scopes: set[str | Non
     rules = _rules()
     ranked = sorted(((intent.evidence(text, scopes), intent) for intent in intents), key=lambda pair: -pair[0])
     (best, intent), (second, _) = ranked[:2]
-    nearest = [other for evidence, other in ranked if evidence or other.needs in scopes][:_NEAREST]
+    usual = [other for other in intents if other.needs == ("against" if "against" in scopes else None)]
+    nearest = list({one.name: one for one in [*(other for evidence, other in ranked if evidence), *usual]}.values())[
+        :_NEAREST
+    ]
     # A question about one task may well name the things in that task's data.
     is_about_data = rules.subject.search(text) and not (best > _STRENGTHS["strong"] + 2 and "task" in scopes)
     # In a long question, one common word says little.

@@ -115,8 +115,7 @@ def runtime(src: Sources) -> Lines:
     yield from _extremes(
         src, "execution_time", "average_execution_time", wording.seconds, ("time", "Slowest", "Fastest")
     )
-    if (manifest := src.facts.run.manifest) and manifest.ended:
-        yield from status(src)
+    yield from _when(src)
 
 
 def tokens(src: Sources) -> Lines:
@@ -135,7 +134,7 @@ def steps(src: Sources) -> Lines:
         src,
         "trajectory_length",
         "average_trajectory_length",
-        lambda n: f"{wording.number(n)} steps",
+        lambda n: f"{wording.number(n)} step{'s' * (n != 1)}",
         ("steps", "Most", "Fewest"),
     )
 
@@ -243,16 +242,19 @@ def confidence(src: Sources) -> Lines:
         yield f"- {row.task_id} is not perfect, at a confidence of {src.metric(row.task_id, 'confidence'):.2f}"
 
 
-def status(src: Sources) -> Lines:
+def _when(src: Sources) -> Lines:
     if manifest := src.facts.run.manifest:
         for part in ("status", "started", "ended"):
             src.cite(names.MANIFEST, pointer(part))
         ended = f" and ended at {manifest.ended:%Y-%m-%d %H:%M:%S}" if manifest.ended else ""
         yield f"{src.id} is {src.facts.run.status}. It began at {manifest.started:%Y-%m-%d %H:%M:%S}{ended} UTC."
-    else:
-        yield f"{src.id} has no manifest, so when it ran and whether it finished are not known."
+
+
+def status(src: Sources) -> Lines:
+    yield from list(_when(src)) or [f"{src.id} has no manifest, so when it ran and whether it finished are not known."]
     states = dict.fromkeys(row.status for row in src.rows)
     yield f"Its tasks: {', '.join(f'{len(src.tasks_where(status=state)):,} {state}' for state in states)}."
+    yield "“Succeeded” means that a task gave an answer, right or not." * ("succeeded" in states)
 
 
 def missing(src: Sources) -> Lines:

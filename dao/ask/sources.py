@@ -13,6 +13,7 @@ from dao.evaluation.summary import Figures, Summary, figures_of
 from dao.store import names
 from dao.store.citations import Citation, pointer, rows_where
 from dao.store.records import read_record
+from dao.store.run import Run
 from dao.traces.trace import Step
 
 _SUMMARY = f"{names.BASELINE}/{names.SUMMARY_METRICS}"
@@ -34,9 +35,9 @@ class Trail:
 
 
 class Sources:
-    def __init__(self, facts: RunFacts, asked: RunFacts, trail: Trail, hide_gold: bool) -> None:
+    def __init__(self, facts: RunFacts, asked: Run, trail: Trail, hide_gold: bool) -> None:
         self.facts, self.id, self.trail, self.hide_gold, self._asked = facts, facts.id, trail, hide_gold, asked
-        self._folder = "" if facts is asked else names.relative_path(facts.run.path, asked.run.path) + "/"
+        self._folder = "" if facts.run.path == asked.path else names.relative_path(facts.run.path, asked.path) + "/"
 
     def of(self, other: RunFacts) -> "Sources":
         return Sources(other, self._asked, self.trail, self.hide_gold)

@@ -66,7 +66,7 @@ def cohort(
 
 def ask(
     words: Annotated[list[str], typer.Argument(metavar="QUESTION", help="In your own words.")],
-    reference: Annotated[str, typer.Option("--run", metavar="RUN", help=options.RUN_HELP)] = "latest",
+    reference: Annotated[str | None, typer.Option("--run", metavar="RUN", help="Default: latest.")] = None,
     task_id: Task = None,
     against: Annotated[str | None, typer.Option(metavar="RUN", help="The baseline to compare with.")] = None,
     about_cohort: Annotated[bool, typer.Option("--cohort", help="About the run's guided reruns.")] = False,
@@ -79,9 +79,8 @@ def ask(
     from dao.store.runs import open_run
 
     baseline = open_run(against, runs_dir) if against else None
-    answer = answering.ask(
-        open_run(reference, runs_dir), answering.Question(" ".join(words), task_id, baseline, about_cohort)
-    )
+    question = answering.Question(" ".join(words), task_id, baseline, about_cohort, run_was_named=bool(reference))
+    answer = answering.ask(open_run(reference or "latest", runs_dir), question)
     if as_json:
         terminal.print_json(answer)
         return

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from dao import wording
-from dao.analysis.cohort import Cohort
+from dao.analysis.cohort_record import Cohort
 from dao.analysis.comparison import Comparison
 from dao.analysis.configuration import FieldChange
 from dao.analysis.effort import FIGURES, figure_text
@@ -23,7 +23,7 @@ _MOST_TASKS = 30
 
 def print_comparison(result: Comparison) -> None:
     say(
-        f"{result.b.name} (B) against {result.a.name} (A): {verdict_label(result, result.involves_rerun).lower()}",
+        f"{result.b.name} (B) against {result.a.name} (A): {verdict_label(result, result.needs_control).lower()}",
         "bold",
     )
     say(result.summary)
@@ -77,6 +77,8 @@ def print_task_comparison(result: TaskComparison) -> None:
 
 
 def print_cohort(cohort: Cohort) -> None:
+    if cohort.plans:
+        say(cohort.conclusion, "bold")
     say(cohort.summary)
     if cohort.tasks:
         say()
@@ -95,12 +97,13 @@ def print_cohort(cohort: Cohort) -> None:
         arms = (
             [
                 arm.label,
+                number(arm.tasks),
                 score(arm.score, 3),
                 *(_rate(rates.get(arm.label.lower())) for rates in (cohort.failure_rate, cohort.no_answer_rate)),
             ]
             for arm in cohort.arms()
         )
-        print_table(["", "Score", "Not perfect", "No answer"], arms)
+        print_table(["", "Tasks", "Score", "Not perfect", "No answer"], arms)
         say(
             f"\nAnswers changed: {_rate(cohort.changed_predictions)}.\n"
             f"Guidance's terms seen: {_rate(cohort.steering_coverage)}."
@@ -109,9 +112,8 @@ def print_cohort(cohort: Cohort) -> None:
     for label, test in tests.items():
         if test and test.pairs:
             spread = f"95% interval {wording.signed_interval(test.ci95)}"
-            say(
-                f"{label}: {signed(test.mean_delta)} ({spread}); {test.improved:,} up and {test.regressed:,} down, of {test.pairs:,}."
-            )
+            moves = f"{test.improved:,} up and {test.regressed:,} down, of {test.pairs:,}"
+            say(f"{label}: {signed(test.mean_delta)} ({spread}); {moves}.")
     _print_unpaired("Not paired", cohort.unpaired)
     _print_unpaired("Set aside", cohort.set_aside)
     _print_effort(cohort, "Original", "Guided")
@@ -126,7 +128,7 @@ def _print_side(side: Side) -> None:
         say()
         rows = ([str(row.k), score(row.pass_at_k), score(row.pass_all_k)] for row in side.repeats.reliability)
         print_table([f"k, in {side.name}", "pass@k", "pass^k"], rows)
-        say(f"Flaky: {listing(side.repeats.flaky_tasks, 12) or 'none'}.")
+        say(f"Over {side.repeats.tasks:,} tasks. Flaky: {listing(side.repeats.flaky_tasks, 12) or 'none'}.")
     if stated := side.calibration:
         say(
             f"{side.name} stated a mean confidence of {stated.mean_confidence:.2f}, and was perfect in "

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from dao.analysis.statistics import FEWEST_PAIRS
 from dao.cli.options import command_line
 from dao.cli.terminal import print_json, print_table, say
 from dao.review.notes import ReviewListing
@@ -49,6 +50,8 @@ def print_plan(plan: RerunPlan) -> None:
             )
     if not plan.execution and any(task.leaked_values for task in plan.tasks):
         say("To leave a note's steering out, plan again with --without ID.", "yellow")
+    if not plan.execution and len(plan.tasks) < FEWEST_PAIRS:
+        say(f"It takes {FEWEST_PAIRS} tasks with a control, over all plans, to test whether guidance helped.", "dim")
     if unchecked := [task.task_id for task in plan.tasks if task.leaked_values is None]:
         say(
             f"With no gold at hand, the guidance for {listing(unchecked)} was not checked for leaked answers.", "yellow"

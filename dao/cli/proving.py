@@ -12,7 +12,7 @@ from dao.wording import count, listing
 _RESULTS = {
     "intact": "Intact: nothing has changed since the pack was made.",
     "newer": "Intact, with later additions that the pack doesn't cover. `dao pack` would take them in.",
-    "stale": "Stale: nothing was tampered with, but the pack is of an earlier evaluation. Run `dao pack` again.",
+    "stale": "Stale: the pack is not of the present evaluation, so don't rely on its claims. Run `dao pack` again.",
     "failed": "Failed: the evidence is not what was packed.",
 }
 
@@ -47,8 +47,9 @@ def pack(
     terminal.say(f"Wrote {options.as_typed(result.text)} and its JSON, over {count(result.artifacts, 'artifact')}.")
     terminal.say(f"Root digest: {result.root_digest}")
     if bundle := result.zip:
-        gold = "" if hide_gold else " It holds gold; --hide-gold leaves that out."
-        terminal.say(f"\nWrote {bundle.path}.{gold}\nRoot digest of the zip: {bundle.root_digest}")
+        gold = " It holds gold; --hide-gold leaves that out." * bundle.holds_gold
+        terminal.say(f"\nWrote {bundle.path}.{gold}")
+        terminal.say(f"Root digest of the zip, to publish with it: {bundle.root_digest}")
         for label, files in (
             ("Masked", bundle.masked),
             ("Withheld", [line.split(": ")[0] for line in bundle.withheld]),

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Iterator
 
 from dao import wording
-from dao.analysis.cohort import DISCLAIMER, Cohort
+from dao.analysis.cohort_record import DISCLAIMER, Cohort
+from dao.analysis.comparison import Comparison
 from dao.analysis.facts import RunFacts
 from dao.analysis.sides import describe_side
+from dao.analysis.statistics import paired_statistics
 from dao.analysis.verdicts import CHOSEN_AFTERWARDS, judgment, observation
 from dao.evaluation.summary import figures_of, losses_of
 from dao.evidence.dossier import Compared, Dossier
 from dao.evidence.records import Claim, Claims, UnsupportedClaim
-from dao.review.gold_check import leaks_of_rerun
 from dao.scoring.causes import describe
 from dao.store import names
 from dao.store.citations import Citation, rows_where
@@ -94,8 +95,12 @@ def _why_no_score(facts: RunFacts) -> str | None:
         return "The run has not finished."
     if all(row.final_score is None for row in facts.tasks.values()):
         return "None of its tasks has usable gold."
-    leaking = [task_id for task_id, values in leaks_of_rerun(facts.run).items() if values]
-    return f"The guidance for {listing(leaking)} holds gold values." if leaking else None
+    if leaking := [task_id for task_id, values in facts.leaks.items() if values]:
+        return f"The guidance for {listing(leaking)} holds gold values."
+    unsure = [
+        t for t, values in facts.leaks.items() if values is None and t in facts.stored and facts.stored[t].final_score
+    ]
+    return f"The guidance for {listing(unsure)} is not known to be free of gold." if unsure else None
 
 
 def _about_a_comparison(dossier: Dossier, compared: Compared) -> Found:
@@ -107,15 +112,26 @@ def _about_a_comparison(dossier: Dossier, compared: Compared) -> Found:
     elif result.involves_rerun:
         reason = f"{CHOSEN_AFTERWARDS} Only the cohort's test against a control can support that."
         yield UnsupportedClaim(id=f"verdict_{name}", statement=better, reason=reason)
-    elif result.verdict in ("better", "worse"):
+    elif result.verdict in ("better", "worse") and not (accident := _rests_on_accidents(result)):
         yield Claim(id=f"verdict_{name}", statement=result.summary, figure=result.mean_delta, citations=citations)
     else:
         yield Claim(
             id=f"observed_{name}", statement=observation(result, a, b), figure=result.mean_delta, citations=citations
         )
-        yield UnsupportedClaim(id=f"verdict_{name}", statement=better, reason=judgment(result, a, b))
+        reason = accident if result.verdict in ("better", "worse") else judgment(result, a, b)
+        yield UnsupportedClaim(id=f"verdict_{name}", statement=better, reason=reason)
         same = "Finding no difference is not finding that there is none."
         yield UnsupportedClaim(id=f"same_{name}", statement=f"{b} is as good as {a}.", reason=same)
+
+
+def _rests_on_accidents(result: Comparison) -> str:
+    """A zero for an outage, or for a task that was never run, says nothing about an agent."""
+    fair = [
+        (pair.a, pair.b) for pair in result.tasks if {pair.cause_a, pair.cause_b}.isdisjoint(("model_error", "not_run"))
+    ]
+    if len(fair) == result.pairs or paired_statistics(fair, len(fair)).verdict == result.verdict:
+        return ""
+    return f"It doesn't hold without the {count(result.pairs - len(fair), 'task')} not run, or lost to a model error."
 
 
 def _about_guidance(dossier: Dossier, cohort: Cohort) -> Found:
@@ -126,9 +142,10 @@ def _about_guidance(dossier: Dossier, cohort: Cohort) -> Found:
     second_try, test = cohort.against_original, cohort.fair_test
     if second_try.mean_delta is not None:
         leaks = f" The guidance for {listing(cohort.leaked_tasks)} holds gold values." * bool(cohort.leaked_tasks)
+        caveat = " A second try alone might do as much." * (test is None)
         yield Claim(
             id="second_try",
-            statement=f"{observation(second_try, 'the original', _GUIDED)} A second try alone might do as much.{leaks}",
+            statement=f"{observation(second_try, 'the original', _GUIDED)}{caveat}{leaks}",
             figure=second_try.mean_delta,
             citations=[*cite_column(dossier, [dossier.facts], "final_score"), *citations],
         )
@@ -136,14 +153,14 @@ def _about_guidance(dossier: Dossier, cohort: Cohort) -> Found:
     if test is None:
         reason = f"There is no control rerun, so a gain can't be told from chance. {CHOSEN_AFTERWARDS}"
     elif cohort.incomplete_plans:
-        reason = f"A run of {listing(cohort.incomplete_plans)} is gone or has not finished."
+        reason = f"A run of {listing(cohort.incomplete_plans)} is gone, unfinished, or not of the plan's tasks."
     elif test.mean_delta is None:
         reason = "No task could be tested against the control: each is unscored or was set aside."
     else:
         aside = f" It sets aside {listing([task.task_id for task in cohort.set_aside])}." * bool(cohort.set_aside)
         seen, judged = observation(test, "the control", _GUIDED) + aside, judgment(test, "the control", _GUIDED)
         name = {"better": "guidance_helped", "worse": "guidance_hurt"}.get(test.verdict)
-        statement = f"{seen} {judged}" if name else seen
+        statement = f"{cohort.conclusion} {seen} {judged}" if name else seen
         yield Claim(id=name or "against_control", statement=statement, figure=test.mean_delta, citations=citations)
         reason = None if test.verdict == "better" else judged
     if reason:

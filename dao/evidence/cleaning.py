@@ -3,10 +3,9 @@
 import csv
 import io
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
-from dao.evaluation.records import TaskMetrics
 from dao.store.files import MAX_JSON_DEPTH, parse_json, to_json, to_utf8
 from dao.store.masking import mask
 
@@ -41,12 +40,13 @@ def edited(content: bytes, edit: Callable[[dict[str, Any]], object]) -> bytes | 
     return content if document == original else to_utf8(to_json(document, indent=2) + "\n")
 
 
-def without_revealing_columns(content: bytes) -> bytes:
+def blanked(content: bytes, columns: Container[str], tasks: Container[str] | None = None) -> bytes:
+    """One of our CSV files, whose second column is the task, with those columns empty for those tasks or for all."""
     header, *rows = list(csv.reader(io.StringIO(content.decode("utf-8-sig", "replace"), newline=""))) or [[]]
-    kept = [
-        ["" if name in TaskMetrics.REVEALING else cell for name, cell in zip(header, row, strict=False)] for row in rows
-    ]
-    return to_utf8(_csv_text([header, *kept]))
+    for row in rows:
+        if tasks is None or (len(row) > 1 and row[1].removeprefix("'") in tasks):
+            row[:] = ("" if name in columns else cell for name, cell in zip(header, row, strict=False))
+    return to_utf8(_csv_text([header, *rows]))
 
 
 def _json(text: str, change: Change, indent: int | None) -> str:

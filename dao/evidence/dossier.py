@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from dao.analysis.cohort import Cohort, gather_cohort
+from dao.analysis.cohort import gather_cohort
+from dao.analysis.cohort_record import Cohort
 from dao.analysis.comparison import Comparison, compare_with_baseline
 from dao.analysis.facts import FactsCache, RunFacts
 from dao.analysis.saved import SavedComparison, compared_run, read_comparisons

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from dao.analysis.cohort import DISCLAIMER
+from dao.analysis.cohort_record import DISCLAIMER
 from dao.analysis.statistics import PairedStatistics
 from dao.evaluation.intervals import wilson
 from dao.evaluation.report import blind_spots
@@ -48,6 +48,7 @@ def findings(dossier: Dossier) -> EvidencePack:
         ],
         missing=list(dict.fromkeys([*dossier.missing, *gaps, *(cohort.missing if cohort else ())])),
         figures=[figure for figure in _figures(dossier) if figure.measures],
+        linked_runs=list(filter(None, dossier.runs)),
         artifacts=[],
         other_files=[],
     )

@@ -78,6 +78,8 @@ class EvidencePack(Record):
     limitations: list[str]
     missing: list[str]
     figures: list[Figure]
+    linked_runs: list[str]
+    """The folders of its reruns and of the runs that it was compared with."""
     artifacts: list[Artifact]
     other_files: list[str]
     """What else the run folders held. These are not evidence, and have no digest."""

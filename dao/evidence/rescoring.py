@@ -45,8 +45,8 @@ def rescore(facts: RunFacts, choice: DatasetChoice, masked_tasks: set[str]) -> R
     result.problems += _disagreements(stored)
     remembered = recall_dataset(stored.record.dataset, facts.run.path) or remembered_dataset(facts.run)
     dataset = choice.open(remembered) if choice else remembered
-    if stored.record.scorer_version != SCORER_VERSION:
-        result.unchecked.append(f"{facts.id} was not rescored: another version of the scorer evaluated it.")
+    if 1 <= stored.record.scorer_version < SCORER_VERSION:
+        result.unchecked.append(f"{facts.id} was not rescored: an earlier version of the scorer evaluated it.")
     elif dataset is None:
         result.unchecked.append(f"{facts.id} was not rescored, since its gold is not at hand. Give --dataset DIR.")
     else:

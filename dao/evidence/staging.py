@@ -1,6 +1,7 @@
 """Copies a run and its linked runs into the folder that becomes a zip, and keeps account of what was altered."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,24 +11,13 @@ from dao.datasets.identity import identify_task
 from dao.errors import FileError
 from dao.evaluation.stored import remembered_dataset
 from dao.evidence.artifacts import survey
-from dao.evidence.cleaning import cleaned, edited, without_revealing_columns
+from dao.evidence.cleaning import cleaned, edited
 from dao.evidence.dossier import Dossier
-from dao.review.record import guidance_to_withhold, withheld_from
+from dao.evidence.withholding import without_gold
 from dao.store import names
-from dao.store.files import digest_file, digest_json, read_bytes, to_json, to_utf8
+from dao.store.files import digest_file, read_bytes, to_json, to_utf8
 from dao.store.masking import mask
 from dao.store.run import Run
-
-_TRACE_KEYS = {
-    "task_id",
-    "answer",
-    "steps",
-    "succeeded",
-    "failure_reason",
-    "e2e_elapsed_seconds",
-    "confidence",
-    "status",
-}
 
 
 class Stage:
@@ -62,7 +52,7 @@ class Stage:
         target.mkdir(parents=True, exist_ok=True)
         found, others = survey(facts.run, with_review=not is_linked)
         self.withheld += (f"{self._label(target / name)}: not an artifact" for name in others)
-        secret = guidance_to_withhold(facts.run) if self._dossier.hide_gold else {}
+        secret = facts.secret_guidance if self._dossier.hide_gold else {}
         for name in found:
             label = self._label(target / name)
             try:
@@ -70,7 +60,7 @@ class Stage:
             except FileError as error:
                 self.withheld.append(f"{label}: it {error.cause}")
                 continue
-            content = self._without_gold(name, original, secret) if self._dossier.hide_gold else original
+            content = without_gold(name, original, self._dossier, secret) if self._dossier.hide_gold else original
             if content != original:
                 self.withheld.append(f"{label}: {'' if content is None else 'the parts of '}it could reveal gold")
             if content is not None:
@@ -83,31 +73,6 @@ class Stage:
                 target / names.MANIFEST, lambda it: it.update(snapshot_digest=digest_file(target / names.CONFIG))
             )
         return Run(target, facts.id)
-
-    def _without_gold(self, name: str, content: bytes, secret: dict[str, str]) -> bytes | None:
-        folder, _, base = name.rpartition("/")
-        record = self._dossier.record
-        if name in (names.COHORT, names.KIT_SUMMARY) or base in (names.UNREAD_TRACE, names.STDOUT, names.STDERR):
-            return edited(content, _only_outcomes) if name == names.KIT_SUMMARY else None
-        if base in (names.TASK_METRICS, names.TASK_RESULTS):
-            return without_revealing_columns(content)
-        edits = {
-            names.ANNOTATIONS: lambda it: it.update(
-                annotations=[a.model_dump(mode="json") for a in record.annotations]
-            ),
-            names.RERUN_PLANS: lambda it: it.update(plans=[_sealed(p.model_dump(mode="json")) for p in record.plans]),
-            names.COMPARISONS: _without_steering,
-        }
-        edit = (
-            _without_diff
-            if folder == names.TASK_EVALUATIONS
-            else _without_extras
-            if base == names.TRACE
-            else edits.get(name)
-        )
-        result = edited(content, edit) if edit else content
-        told = [secret[folder]] if folder in secret else [] if folder else list(secret.values())
-        return cleaned(name, result, lambda text: withheld_from(text, told)) if result and told else result
 
     def _point_into_zip(self, record: dict[str, Any], facts: RunFacts, target: Path) -> None:
         """The scores must not look out of date only because a trace was masked."""
@@ -139,7 +104,7 @@ class Stage:
         if dataset.gold_root:
             record["dataset"]["gold_root"] = names.relative_path(place / "output", target)
 
-    def _edit(self, path: Path, edit: Any) -> None:
+    def _edit(self, path: Path, edit: Callable[[dict[str, Any]], object]) -> None:
         if (content := edited(read_bytes(path), edit)) is not None:
             _write(path, content)
             self.rewritten.append(self._label(path))
@@ -159,47 +124,6 @@ def _dataset_files(dataset: Dataset, task_id: str) -> dict[str, bytes]:
         about = {"task_id": task_id, "question": task.question, "difficulty": task.difficulty}
         files[f"input/{task_id}/task.json"] = to_utf8(to_json(about))
     return files
-
-
-def _without_diff(evaluation: dict[str, Any]) -> None:
-    evaluation.update(diff=None, notes=[])
-    if evaluation.get("diagnosis_reveals_gold", True):
-        evaluation["diagnosis"] = ""
-
-
-def _without_extras(trace: dict[str, Any]) -> None:
-    """A team's harness may have noted the expected answer in a key of its own."""
-    if trace.get("writer") == "dao":
-        trace["extra"] = {}
-        return
-    for key in trace.keys() - _TRACE_KEYS:
-        del trace[key]
-
-
-def _only_outcomes(summary: dict[str, Any]) -> None:
-    tasks = summary.get("tasks")
-    summary.clear()
-    summary["tasks"] = [
-        {key: task.get(key) for key in ("task_id", "succeeded", "failure_reason")}
-        for task in (tasks if isinstance(tasks, list) else [])
-        if isinstance(task, dict)
-    ]
-
-
-def _without_steering(saved: dict[str, Any]) -> None:
-    for entry in saved.get("comparisons", ()):
-        for part, nothing in (("comparison", {}), ("task_comparison", None)):
-            if entry.get(part):
-                entry[part]["steering"] = nothing
-        if (entry.get("task_comparison") or {}).get("guidance"):
-            entry["task_comparison"] = None
-
-
-def _sealed(plan: dict[str, Any]) -> dict[str, Any]:
-    """With the digest of the guidance that is left, or an approved plan would read as edited."""
-    if plan["approval"]:
-        plan["approval"]["digest"] = digest_json({task["task_id"]: task["guidance"] for task in plan["tasks"]})
-    return plan | {"earlier_states": []}
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dao import wording
-from dao.analysis.cohort import DISCLAIMER
+from dao.analysis.cohort_record import DISCLAIMER
 from dao.evaluation.summary import figures_of
 from dao.evidence.claims import cite_column
 from dao.evidence.dossier import Dossier
@@ -87,4 +87,4 @@ def _plan(plan: RerunPlan) -> Iterator[str]:
 
 def _cohort(dossier: Dossier) -> Iterator[str]:
     if cohort := dossier.cohort:
-        yield from (cohort.summary, *cohort.cautions, DISCLAIMER)
+        yield from (cohort.conclusion, cohort.summary, *cohort.cautions, DISCLAIMER)

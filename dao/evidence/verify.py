@@ -1,5 +1,6 @@
 """`dao verify`: a run folder, a zip, or a zip that was unpacked."""
 
+import re
 import shutil
 import tempfile
 import zipfile
@@ -8,7 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 from dao.datasets.dataset import DatasetChoice
-from dao.errors import FileError
+from dao.errors import DaoError, FileError
 from dao.evidence.artifacts import sha256
 from dao.evidence.findings import Finding, Verification
 from dao.evidence.records import Bundle
@@ -22,6 +23,8 @@ _LEFT_BY_FILE_MANAGERS = {"__MACOSX", ".DS_Store", "Thumbs.db"}
 
 
 def verify(reference: str, runs_dir: Path, choice: DatasetChoice, expected: str | None = None) -> Verification:
+    if expected is not None and not re.fullmatch(r"(sha256:)?[0-9a-f]{64}", expected.strip().lower()):
+        raise DaoError("--expect takes a whole root digest: 64 hexadecimal digits, with or without `sha256:`.")
     path = Path(reference)
     if path.name in (names.PACK, names.PACK_TEXT, names.BUNDLE):
         path = path.parent

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from dao.analysis.cohort import Cohort
-from dao.analysis.facts import FactsCache
-from dao.analysis.requests import cohort_of
+from dao.analysis.cohort import gather_cohort
+from dao.analysis.cohort_record import Cohort
+from dao.analysis.facts import FactsCache, RunFacts
 from dao.analysis.saved import compared_run
 from dao.datasets.dataset import DatasetChoice
 from dao.errors import DaoError, FileError, NewerFormatError
@@ -18,9 +18,10 @@ from dao.evidence.pack import findings
 from dao.evidence.records import RULES_VERSION, Artifact, EvidencePack, root_digest
 from dao.evidence.rescoring import Rescoring, rescore
 from dao.evidence.text import pack_text
+from dao.review.record import read_review_record
 from dao.store import names
 from dao.store.files import read_bytes, read_json, to_json, to_utf8
-from dao.store.records import Model, parse_record, read_record
+from dao.store.records import Model, parse_record, read_record, record_text
 from dao.store.reviews import read_plans
 from dao.store.run import Run
 
@@ -44,15 +45,7 @@ def verify_run(run: Run, choice: DatasetChoice, masked: Collection[Path] = ()) -
             report.findings.append(Finding(kind="removed", path=folder, detail="this linked run is not there"))
             continue
         try:
-            answers = (names.PREDICTION, names.TRACE)
-            masked_tasks = {
-                file.parent.name
-                for file in masked
-                if file.parent.parent == linked.path
-                and file.name in answers
-                and (file.name == names.PREDICTION or not file.with_name(names.PREDICTION).exists())
-            }
-            scoring = rescore(facts_of(linked), choice, masked_tasks)
+            scoring = rescore(facts_of(linked), choice, _masked_answers(linked, masked))
             report.findings += _files(linked, folder, packed, pack.other_files, scoring)
         except NewerFormatError as error:
             # A file that was packed had a version that we read, so it has changed.
@@ -61,7 +54,7 @@ def verify_run(run: Run, choice: DatasetChoice, masked: Collection[Path] = ()) -
         report.findings += (Finding(kind="wrong", path=folder + name, detail=why) for name, why in scoring.problems)
         report.rescored_tasks += scoring.tasks
         report.unchecked += scoring.unchecked
-    if report.result in ("intact", "newer"):
+    if report.result != "failed":
         _recompute(run, pack, facts_of, report)
     else:
         report.unchecked.append("The claims were not recomputed, since the artifacts are not those that were packed.")
@@ -84,6 +77,16 @@ def read_sealed(path: Path, kind: type[Model], report: Verification) -> Model | 
     return record
 
 
+def _masked_answers(run: Run, masked: Collection[Path]) -> set[str]:
+    """The tasks whose answer was masked, and so may score differently."""
+    return {
+        file.parent.name
+        for file in masked
+        if file.parent.parent == run.path
+        and (file.name == names.PREDICTION or not file.with_name(names.PREDICTION).exists())
+    }
+
+
 def _documents(run: Run, pack: EvidencePack) -> Iterator[Finding]:
     charts = {f"{names.PACK_CHARTS}/{path.name}" for path in (run.path / names.PACK_CHARTS).glob("[!.]*")}
     for name in sorted({*pack.documents, *charts, *[names.PACK_TEXT] * (run.path / names.PACK_TEXT).exists()}):
@@ -102,12 +105,10 @@ def _documents(run: Run, pack: EvidencePack) -> Iterator[Finding]:
 
 
 def _by_run(pack: EvidencePack) -> dict[str, dict[str, Artifact]]:
-    runs: dict[str, dict[str, Artifact]] = {"": {}}
+    runs: dict[str, dict[str, Artifact]] = {folder: {} for folder in ("", *pack.linked_runs)}
     for artifact in pack.artifacts:
-        # As many folders lead down to a linked run as lead up from this one.
-        parts = artifact.path.split("/")
-        folder = "".join(f"{part}/" for part in parts[: 2 * parts.count("..")])
-        runs.setdefault(folder, {})[artifact.path.removeprefix(folder)] = artifact
+        folder = next((folder for folder in pack.linked_runs if artifact.path.startswith(folder)), "")
+        runs[folder][artifact.path.removeprefix(folder)] = artifact
     return runs
 
 
@@ -125,7 +126,7 @@ def _files(
             yield Finding(kind="removed", path=folder + name)
         elif name in ADDITIVE:
             yield from _entries(run, name, packed.get(name), present[name])
-        elif name == names.COHORT and _is_current_cohort(run):
+        elif name == names.COHORT and _is_later_cohort(run, plans_moved=names.RERUN_PLANS in differing):
             yield Finding(kind="newer", path=name, detail="the cohort was saved again")
         else:
             yield Finding(kind="changed" if name in packed else "added", path=folder + name)
@@ -157,13 +158,16 @@ def _entries(run: Run, name: str, packed: Artifact | None, present: Artifact) ->
         yield Finding(kind="changed" if packed else "added", path=name)
 
 
-def _is_current_cohort(run: Run) -> bool:
+def _is_later_cohort(run: Run, plans_moved: bool) -> bool:
+    """Whether `dao cohort --save` could have written it, perhaps before the latest plans."""
     with suppress(FileError):
-        saved, current = read_record(run.path / names.COHORT, Cohort), cohort_of(run)
-        as_named = cohort_of(Run(run.path, saved.run_id)) if saved.run_id.endswith(f"/{run.id}") else current
-        return read_bytes(run.path / names.COHORT) == to_utf8(
-            to_json(as_named.model_dump(mode="json"), indent=2) + "\n"
-        )
+        saved, record = read_record(run.path / names.COHORT, Cohort), read_review_record(run)
+        if plans_moved:
+            record.plans = [plan for plan in record.plans if plan.id in saved.plans]
+        again = gather_cohort(RunFacts(Run(run.path, saved.run_id)), record)
+        again.missing = saved.missing if plans_moved else again.missing
+        is_ours = saved.run_id.rpartition("/")[2] in (run.id, run.path.name)
+        return is_ours and read_bytes(run.path / names.COHORT) == to_utf8(record_text(again))
     return False
 
 
@@ -176,8 +180,10 @@ def _recompute(run: Run, pack: EvidencePack, facts_of: FactsCache, report: Verif
 
     again = findings(Dossier(run, pack.gold_hidden, facts_of, was_packed))
     allowed = {claim.id: claim for claim in again.claims.allowed}
+    if unlisted := set(again.linked_runs) - set(pack.linked_runs):
+        report.findings.append(Finding(kind="wrong", path=names.PACK, detail=f"it leaves out the run {min(unlisted)}"))
     same_rules = pack.rules_version == RULES_VERSION
-    wrong = []
+    is_stale, wrong = report.result == "stale", []
     for claim in pack.claims.allowed:
         if (fresh := allowed.get(claim.id)) is None:
             wrong.append(f"the artifacts don't allow the claim {claim.id}")
@@ -190,7 +196,7 @@ def _recompute(run: Run, pack: EvidencePack, facts_of: FactsCache, report: Verif
     # A plan that has moved on can't be read as it was, and neither can what was told of it.
     is_whole = all(was_packed(name, entry) for name, entries in then.items() for entry in entries)
     parts = ["claims", "readiness", "limitations", "figures", *["story", "missing"] * is_whole]
-    if same_rules and not wrong:
+    if same_rules and not wrong and not is_stale:
         wrong += [
             f"its {part} can't be made from the artifacts"
             for part in parts
@@ -198,4 +204,4 @@ def _recompute(run: Run, pack: EvidencePack, facts_of: FactsCache, report: Verif
         ]
     if not same_rules or not is_whole:
         report.unchecked.append("The pack's story was not compared, since its plans or our wording have moved on.")
-    report.findings += (Finding(kind="wrong", path=names.PACK, detail=detail) for detail in wrong)
+    report.findings += (Finding(kind="stale" if is_stale else "wrong", path=names.PACK, detail=why) for why in wrong)

@@ -1,7 +1,5 @@
 """Checks a task's guidance against its gold, from the dataset or from what an evaluation stored."""
 
-from collections.abc import Container
-
 from dao.datasets.dataset import Dataset
 from dao.datasets.gold import read_gold
 from dao.errors import FileError
@@ -41,7 +39,7 @@ def leaks_by_evaluation(run: Run, task_id: str, guidance: str) -> list[str] | No
     return leaked_values(guidance, stored.question or "", cells) or ([] if is_whole else None)
 
 
-def leaks_of_rerun(run: Run, only: Container[str] | None = None) -> dict[str, list[str] | None]:
+def leaks_of_rerun(run: Run) -> dict[str, list[str] | None]:
     """For each task that the run got guidance for: what its plan flagged, and what its own evaluation shows."""
     origin = run.manifest.source_plan if run.manifest else None
     if origin is None or not origin.guidance:
@@ -52,7 +50,6 @@ def leaks_of_rerun(run: Run, only: Container[str] | None = None) -> dict[str, li
     return {
         task_id: merged_leaks(flagged.get(task_id), leaks_by_evaluation(run, task_id, guidance))
         for task_id, guidance in origin.guidance.items()
-        if only is None or task_id in only
     }
 
 

@@ -12,7 +12,8 @@ _MOST_VALUES = 20
 _NUMBER = re.compile(
     r"(?<![0-9A-Za-z_.])(?:[0-9]{1,3}(?:[, _'][0-9]{3})+(?![0-9])|[0-9]+)?(?:\.[0-9]+)?(?<=[0-9])(?:e[+-]?[0-9]{1,3})?"
 )
-_DIGITS = re.compile(r"(?<![0-9A-Za-z_.])[0-9]+(?:\.[0-9]+)?")
+# A short number inside a name, as in x5, is no number; a long one, as in USD53792, is.
+_DIGITS = re.compile(r"(?:(?<![0-9A-Za-z_.])[0-9]+|(?<![0-9])(?<![0-9]\.)[0-9]{3,})(?:\.[0-9]+)?")
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _MONTHS = "january february march april may june july august september october november december"
 # “One” is left out: it is too often a pronoun.
@@ -41,6 +42,7 @@ class _Text:
         # “1,234” may be one number or a list of two.
         written = {re.sub(r"[, _']", "", found) for found in _NUMBER.findall(self._folded)}
         written |= set(_DIGITS.findall(self._folded))
+        written |= {f"{found}e-2" for found in re.findall(r"([0-9]+(?:\.[0-9]+)?) ?(?:%|percent)", self._folded)}
         written |= {found.replace(",", ".") for found in re.findall(r"\b[0-9]+,[0-9]+\b", self._folded)}
         words = set(re.findall(r"[a-z]+", self._folded))
         written |= {str(value) for value, word in enumerate(_NUMBER_WORDS.split()) if word in words}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from dao.errors import DaoError, FileError, NewerFormatError
 from dao.review.gold_check import leaks_by_evaluation, leaks_of_rerun, merged_leaks
+from dao.review.leaks import leaked_values
 from dao.store.links import rerun_of, source_of
 from dao.store.reviews import Annotation, RerunPlan, read_annotations, read_plans
 from dao.store.run import Run
@@ -34,7 +35,13 @@ def read_review_record(run: Run, hide_gold: bool = False) -> ReviewRecord:
         # Gold may have come after the plan, so whatever has been scored since is asked too.
         guided = rerun_of(run, plan, "guided")
         scored = [run, guided] if guided else [run]
+        told = (
+            guided.manifest.source_plan.guidance if guided and guided.manifest and guided.manifest.source_plan else {}
+        )
         for task in plan.tasks:
+            task.guidance = told.get(
+                task.task_id, task.guidance
+            )  # What the agent got counts, whatever the plan now says.
             checks = (leaks_by_evaluation(one, task.task_id, task.guidance) for one in scored)
             task.leaked_values = merged_leaks(task.leaked_values, *checks)
     if hide_gold:
@@ -52,24 +59,45 @@ def list_plans(run: Run) -> list[RerunPlan]:
 
 def withhold_gold(record: ReviewRecord) -> None:
     """A reviewer has seen gold, so only steering that was checked against it stays."""
-    cleared = {
-        note for plan in record.plans for task in plan.tasks if task.leaked_values == [] for note in task.annotations
-    }
+    tasks = [task for plan in record.plans for task in plan.tasks]
+    secret = _secret_lines((task.guidance, task.leaked_values) for task in tasks)
+    cleared = {note for task in tasks if task.leaked_values == [] for note in task.annotations}
+
+    def kept(text: str) -> str:
+        return "\n".join(WITHHELD if line in secret else line for line in text.splitlines())
+
     for annotation in record.annotations:
         annotation.note = annotation.note and WITHHELD
-        if annotation.steering and annotation.id not in cleared:
-            annotation.steering = WITHHELD
+        annotation.steering = annotation.steering and (
+            kept(annotation.steering) if annotation.id in cleared else WITHHELD
+        )
     for plan in record.plans:
-        for task in plan.tasks:
-            if task.leaked_values != []:
-                task.guidance, task.leaked_values = WITHHELD, task.leaked_values and [WITHHELD]
-                plan.shared_steering = plan.shared_steering and WITHHELD
+        plan.shared_steering = plan.shared_steering and kept(plan.shared_steering)
+    for task in tasks:
+        task.guidance = kept(task.guidance) if task.leaked_values == [] else WITHHELD
+        task.leaked_values = task.leaked_values and [WITHHELD]
 
 
 def guidance_to_withhold(run: Run) -> dict[str, str]:
-    """For a rerun, each task's guidance that is not known to be free of gold."""
+    """For each task of a rerun, the part of its guidance that is not known to be free of gold."""
     origin = run.manifest.source_plan if run.manifest else None
-    return {task: origin.guidance[task] for task, leaks in leaks_of_rerun(run).items() if origin and leaks != []}
+    told, leaks = origin.guidance if origin else {}, leaks_of_rerun(run)
+    secret = _secret_lines((told[task], leaks[task]) for task in told)
+    parts = {
+        task: "\n".join(line for line in text.splitlines() if line in secret) if leaks[task] == [] else text
+        for task, text in told.items()
+    }
+    return {task: part for task, part in parts.items() if part}
+
+
+def _secret_lines(checked: Iterable[tuple[str, list[str] | None]]) -> set[str]:
+    """A line that gives one task's gold away may have been told to the other tasks too."""
+    return {
+        line
+        for guidance, leaks in checked
+        for line in (guidance.splitlines() if leaks != [] else ())
+        if line.strip() and (leaks is None or leaked_values(line, "", leaks))
+    }
 
 
 def withheld_from(text: str, guidance: Iterable[str]) -> str:

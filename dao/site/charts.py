@@ -1,6 +1,7 @@
 """The Altair charts. Each spec is built once with named data, and drawn in the browser."""
 
 import contextlib
+import re
 from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
@@ -117,4 +118,9 @@ def static_svg(spec: dict[str, Any]) -> str:
     import vl_convert
 
     fixed = {"width": 420, "autosize": "pad", "background": "white", "padding": 12}
-    return vl_convert.vegalite_to_svg(spec | fixed | {"config": spec["config"] | {"font": "sans-serif"}})
+    svg = vl_convert.vegalite_to_svg(spec | fixed | {"config": spec["config"] | {"font": "sans-serif"}})
+    # Vega numbers its clip paths through the whole process, and the same chart must give the same bytes.
+    numbers: dict[str, int] = {}
+    return re.sub(
+        r"""(?<=["#])clip[0-9]+(?=["')])""", lambda clip: f"clip{numbers.setdefault(clip[0], len(numbers))}", svg
+    )

@@ -8,7 +8,6 @@ from typing import Any
 from dao.analysis.runs import OpenedRun, RunOverview
 from dao.analysis.tasks import TaskLine, TaskView, view_tasks
 from dao.evidence.dossier import Dossier
-from dao.review.gold_check import leaks_of_rerun
 from dao.review.points import review_points
 from dao.review.record import WITHHELD
 from dao.site import addresses
@@ -45,7 +44,7 @@ def write_task_pages(
     for note in dossier.record.annotations:
         notes[note.task_id].append(note)
     told = dossier.facts.origin.guidance if dossier.facts.origin else {}
-    leaks = leaks_of_rerun(opened.run)
+    leaks = dossier.facts.leaks
     lines = []
     for task in view_tasks(opened, dossier.hide_gold):
         review = {

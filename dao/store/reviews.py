@@ -1,7 +1,7 @@
 """A run's notes and rerun plans. Several processes may add to them at once, so every change holds a lock."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Literal, Self, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, Field, model_validator
@@ -94,16 +94,19 @@ def read_additive(run: Run, name: str, kind: type[Additive]) -> Additive:
     return read_record(path, kind) if path else kind()
 
 
-@contextmanager
-def adding_to(run: Run, name: str, kind: type[Additive]) -> Iterator[Additive]:
-    """What the block changes is stored, unless it raises. A damaged file is refused, never replaced."""
+def locked(run: Run, name: str) -> AbstractContextManager[object]:
     from filelock import FileLock
 
     try:
-        lock = FileLock(run.path / f".{name}.lock").acquire()
+        return FileLock(run.path / f".{name}.lock").acquire()
     except OSError as error:
         raise FileError(run.path / name, f"can't be written ({error.strerror})") from error
-    with lock:
+
+
+@contextmanager
+def adding_to(run: Run, name: str, kind: type[Additive]) -> Iterator[Additive]:
+    """What the block changes is stored, unless it raises. A damaged file is refused, never replaced."""
+    with locked(run, name):
         record = read_additive(run, name, kind)
         before = record.model_copy(deep=True)
         yield record

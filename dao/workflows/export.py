@@ -4,12 +4,14 @@ import secrets
 import shutil
 import tempfile
 import zipfile
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from pydantic import BaseModel
 
+from dao.analysis.facts import FactsCache
 from dao.errors import DaoError, FileError
-from dao.evidence.artifacts import sha256
+from dao.evidence.artifacts import ADDITIVE, sha256
 from dao.evidence.dossier import Dossier
 from dao.evidence.pack import make_pack
 from dao.evidence.records import Bundle, Claims, EvidencePack, root_digest
@@ -21,7 +23,8 @@ from dao.site.charts import static_svg
 from dao.site.evidence_page import figure_chart
 from dao.store import names
 from dao.store.files import digest_text, write_atomically
-from dao.store.records import write_record
+from dao.store.records import read_record, write_record
+from dao.store.reviews import locked
 from dao.store.run import Run
 
 _README = """\
@@ -38,6 +41,7 @@ To check all of it: dao verify THIS.zip
 class ExportedZip(BaseModel):
     path: Path
     root_digest: str
+    holds_gold: bool
     masked: list[str]
     withheld: list[str]
 
@@ -56,8 +60,38 @@ class Exported(BaseModel):
 def export_pack(
     run: Run, zip_file: Path | None = None, hide_gold: bool = False, progress: Progress = SILENT
 ) -> Exported:
-    # By its folder's name, so that the pack doesn't depend on how the run was referred to.
-    dossier = Dossier(Run(run.path), hide_gold)
+    """With a zip, `hide_gold` is for the zip alone, so that the run's own pack keeps the digest that was published."""
+    with ExitStack() as locks:
+        for name in ADDITIVE:  # A note that came in halfway would be in the digests but not in the story.
+            locks.enter_context(locked(run, name))
+        # By its folder's name, so that the pack doesn't depend on how the run was referred to.
+        run, facts_of = Run(run.path), FactsCache()
+        dossier = Dossier(run, hide_gold and not zip_file, facts_of)
+        _require_exportable(dossier, zip_file)
+        earlier = _earlier_root(run)
+        pack = _write_pack(dossier)
+        if earlier not in (None, pack.root_digest):
+            progress.warn(f"This replaces the pack of {run.id} with the root digest {earlier}.")
+        bundle = _write_zip(Dossier(run, hide_gold, facts_of), zip_file, progress) if zip_file else None
+    return Exported(
+        run_id=run.id,
+        pack=run.path / names.PACK,
+        text=run.path / names.PACK_TEXT,
+        root_digest=pack.root_digest,
+        artifacts=len(pack.artifacts),
+        claims=pack.claims,
+        missing=pack.missing,
+        zip=bundle,
+    )
+
+
+def _earlier_root(run: Run) -> str | None:
+    with suppress(FileError):
+        return read_record(run.path / names.PACK, EvidencePack).root_digest
+    return None
+
+
+def _require_exportable(dossier: Dossier, zip_file: Path | None) -> None:
     for facts in dossier.runs.values():
         if facts.run.status == "running":
             raise DaoError(
@@ -67,17 +101,6 @@ def export_pack(
             raise DaoError(f"{zip_file} is inside the run {facts.id}, which it would change. Put the zip elsewhere.")
     if zip_file and zip_file.exists() and not _is_our_zip(zip_file):
         raise FileError(zip_file, "is not a zip that dao pack made, so it is left as it is; give another --zip")
-    pack = _write_pack(dossier)
-    return Exported(
-        run_id=run.id,
-        pack=run.path / names.PACK,
-        text=run.path / names.PACK_TEXT,
-        root_digest=pack.root_digest,
-        artifacts=len(pack.artifacts),
-        claims=pack.claims,
-        missing=pack.missing,
-        zip=_write_zip(dossier, zip_file, progress) if zip_file else None,
-    )
 
 
 def _write_pack(dossier: Dossier) -> EvidencePack:
@@ -119,7 +142,14 @@ def _write_zip(dossier: Dossier, target: Path, progress: Progress) -> ExportedZi
         bundle.root_digest = root_digest(bundle.model_dump(mode="json"))
         write_record(root / names.BUNDLE, bundle)
         _zip(root, [names.BUNDLE, *files], target)
-    return ExportedZip(path=target, root_digest=bundle.root_digest, masked=bundle.masked, withheld=bundle.withheld)
+    scored = (row for facts in dossier.runs.values() for row in facts.stored.values() if row.final_score is not None)
+    return ExportedZip(
+        holds_gold=not dossier.hide_gold and any(scored),
+        path=target,
+        root_digest=bundle.root_digest,
+        masked=bundle.masked,
+        withheld=bundle.withheld,
+    )
 
 
 def _zip(root: Path, files: list[str], target: Path) -> None:

@@ -6,6 +6,8 @@ from dao.analysis.requests import cohort_of, compare_one_task, compare_runs
 from dao.analysis.saved import read_comparisons
 from dao.datasets.dataset import DatasetChoice
 from dao.errors import DaoError
+from dao.evidence.dossier import Dossier
+from dao.evidence.pack import findings
 from dao.execution.start import RunRequest, start_runs
 from tests.project import ANSWER_ONE, files_under, kit_step, kit_trace, strict_json, write
 
@@ -89,6 +91,11 @@ def test_several_against_one_baseline_get_holm(project):
     six, _ = compare_runs(["base", "six", "none"], project.runs)
     assert (six.permutation_p, six.holm_p, six.verdict) == (1 / 32, 1 / 16, "inconclusive")
     assert "p = 0.0625 after Holm's correction" in six.summary
+    compare_runs(["base", "none"], project.runs, save=True)
+    assert compare_runs(["base", "six"], project.runs, save=True)[0].verdict == "inconclusive"
+    assert "verdict_six_against_base" not in [
+        claim.id for claim in findings(Dossier(project.open("six"), False)).claims.allowed
+    ]
 
 
 def test_every_field_of_the_configuration_and_the_id_of_repeats(project):

@@ -118,3 +118,19 @@ def test_neither_the_order_of_tasks_nor_of_sides_matters(deltas):
     assert one.permutation_p == other.permutation_p
     assert one.ci95 == pytest.approx((-other.ci95[1], -other.ci95[0]))
     assert one.ci95[0] <= one.mean_delta <= one.ci95[1]
+
+
+def test_one_try_against_five_raises_no_more_false_alarms():
+    generator, alarms = random.Random(2), 0
+    for _ in range(300):
+        tries = [
+            tuple([float(generator.random() < 0.9) for _ in range(number)] for number in (1, 5)) for _ in range(20)
+        ]
+        alarms += statistics.shuffle_p(tries) < statistics.ALPHA
+    assert alarms / 300 <= 0.05
+    better = [([0.0], [1.0, 1.0, 0.0])] * 20
+    assert (
+        paired_statistics([(0, 2 / 3)] * 20, 20, better).permutation_p
+        == statistics.shuffle_p([(b, a) for a, b in better])
+        < 0.001
+    )

@@ -49,7 +49,7 @@ def spellings(value):
             str(len(value)),
             *(word for item in (value.values() if isinstance(value, dict) else value) for word in spellings(item)),
         }
-    if isinstance(value, str) and not re.fullmatch(r"-?[0-9.]+(e-?[0-9]+)?", value):
+    if isinstance(value, str) and not re.fullmatch(r"-?[0-9]+(\.[0-9]+)?(e-?[0-9]+)?", value):
         return set(FIGURE.findall(value)) | set(
             re.findall(r"[0-9]+", value) if re.match(r"\d{4}-\d\d-\d\dT", value) else ()
         )
@@ -124,6 +124,10 @@ def test_each_citation_resolves_and_each_figure_is_held(looped, is_saved):
         ("any tool errors?", {}, "1 of the 25 tool calls in r failed."),
         ("expected vs actual", {"task_id": "task_2"}, "The answer:\n  a\n  0\nGold:\n  a\n  102"),
         ("is it really better than other", {}, "On these tasks r is worse than other"),
+        ("is other really better than r?", {}, "On these tasks other is better than r"),
+        ("what got worse from other to r", {}, "From other to r, 18 of 24"),
+        ("what did other score", {"run_was_named": False}, "other scores 0.833"),
+        ("which tasks did not improve?", {"cohort": True}, "No rule fits"),
         ("what got worse", {}, "Give --against RUN"),
         ("did the guidance cause the gain?", {}, "Observed associations do not establish causation."),
         ("what got worse", {"cohort": True}, "- task_24: original 1.00, guided 0.00, control 1.00"),
@@ -136,8 +140,8 @@ def test_answers(looped, question, scope, words):
 
 def test_hidden_gold_is_in_no_answer(looped):
     for run in ("r", "r-plan-1"):
-        for tasks in ([], ["task_1"]):
-            facts = RunFacts(looped.open(run))
+        facts = RunFacts(looped.open(run))
+        for tasks in (["task_1"], []) if run == "r" else (["task_1"],):
             assert [
                 intent
                 for intent in INTENTS

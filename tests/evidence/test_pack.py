@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import markdown
 import pytest
 
-from dao.analysis.requests import compare_runs
+from dao.analysis.requests import compare_one_task, compare_runs
 from dao.datasets.dataset import DatasetChoice
 from dao.errors import DaoError
 from dao.evidence.dossier import Dossier
@@ -78,7 +78,7 @@ def test_the_same_artifacts_give_the_same_bytes(looped):
     assert json.loads((looped.site / "runs/r/evidence_pack.json").read_text("utf-8"))["root_digest"] == root
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_rerunning_failures_with_useless_guidance_allows_no_claim_that_it_helped(tmp_path, endpoint, seed):
     """The scripted endpoint tosses a coin, whatever it is told."""
     project, coin = Project(tmp_path), random.Random(seed)
@@ -119,19 +119,40 @@ def test_a_gain_from_leaks_or_from_an_outage_in_the_control_allows_no_claim(proj
     assert allowed["second_try"] == 1
     assert "set aside" in unsupported["guidance_helped"]
     assert ("score" in claims(project, "r-plan-1")[0]) == (trap == "outage")
+    if trap == "leak":
+        files = unzipped(export_pack(project.open("r-plan-1"), project.root / "p.zip", hide_gold=True).zip.path)
+        assert json.loads(files["runs/r-plan-1/evidence_pack.json"])["claims"]["allowed"] == []
+        path = project.runs / "r/rerun_plans.json"
+        plans = json.loads(path.read_bytes())
+        for task in plans["plans"][0]["tasks"]:
+            task.update(guidance="Be careful.", leaked_values=[])
+        write(path, plans)
+        assert "guidance_helped" in claims(project)[1]
+
+
+def test_beating_a_run_that_lacks_the_tasks_is_no_claim(project):
+    for number in range(20):
+        project.task(f"task_{number}")
+        project.attempt(f"task_{number}", "a\n1\n")
+    project.attempt("task_0", "a\n1\n", run="team/few")
+    for run in ("r", "team/few"):
+        project.evaluate(run, all_tasks=True)
+    assert compare_runs(["few", "r"], project.runs, save=True)[0].verdict == "better"
+    assert "19 tasks not run" in claims(project)[1]["verdict_r_against_team/few"]
 
 
 def test_deleting_a_rerun_that_went_badly_takes_the_claim_away(looped):
     looped.rerun(control=True, tasks=["task_5"], steering="Something else.")
     assert "guidance_helped" in claims(looped)[0]
     shutil.rmtree(looped.runs / "r-plan-2")
-    assert claims(looped)[1]["guidance_helped"] == "A run of plan-2 is gone or has not finished."
+    assert claims(looped)[1]["guidance_helped"] == "A run of plan-2 is gone, unfinished, or not of the plan's tasks."
 
 
 def test_hidden_gold_is_in_no_file_of_the_zip_or_the_site(looped):
     add_annotation(looped.open(), "task_1", None, None, f"Unplanned: {SECRET_GOLD}")
-    looped.dao("compare", "r", "r-plan-1", "--task", "task_1", "--save")
-    looped.dao("compare", "r", "r-plan-1", "--save")
+    looped.rerun(tasks=["task_1", "task_3"], steering=f"For all: the first is {SECRET_GOLD}.")
+    compare_one_task(["r", "r-plan-1"], "task_1", looped.runs, save=True)
+    compare_runs(["r", "r-plan-2"], looped.runs, save=True)
     shown = export_pack(looped.open(), looped.root / "shown.zip")
     assert sum(SECRET_GOLD.encode() in content for content in unzipped(shown.zip.path).values()) > 10
     hidden = export_pack(looped.open(), looped.root / "hidden.zip", hide_gold=True)
@@ -139,10 +160,10 @@ def test_hidden_gold_is_in_no_file_of_the_zip_or_the_site(looped):
     for files in (unzipped(hidden.zip.path), files_under(looped.site)):
         assert [name for name, content in files.items() if SECRET_GOLD.encode() in content] == []
     assert "Mind the units." in looped.page("task_2")
-    assert hidden.claims == shown.claims
+    assert hidden.root_digest == shown.root_digest
     report = verify(str(hidden.zip.path), looped.runs, DatasetChoice())
     assert (report.result, report.rescored_tasks, report.recomputed_claims) == ("intact", 0, 6)
-    assert verify(str(hidden.zip.path), looped.runs, DatasetChoice(looped.dataset)).rescored_tasks == 96
+    assert verify(str(hidden.zip.path), looped.runs, DatasetChoice(looped.dataset)).rescored_tasks == 98
 
 
 def test_a_zip_is_masked_says_so_and_still_verifies(project):

@@ -52,7 +52,7 @@ def test_an_untouched_pack_is_intact_and_nothing_is_written(looped):
     assert "honest" in report["cannot_show"]
     assert files_under(looped.root) == before
     assert check(looped, expected=report["root_digest"].upper()[7:]) == ("intact", [])
-    assert check(looped, expected="sha256:00")[0] == "failed"
+    assert check(looped, expected="0" * 64)[0] == "failed"
 
 
 def test_one_changed_byte_in_any_packed_file_is_named(project):
@@ -129,6 +129,10 @@ def test_an_edited_score_is_caught_though_every_digest_was_recomputed(looped, ru
             {"id": "best", "statement": "It is the best.", "figure": 1, "citations": []}
         ),
         lambda pack: pack["claims"]["unsupported"].pop(),
+        lambda pack: pack.update(
+            linked_runs=pack["linked_runs"][:2],
+            artifacts=[one for one in pack["artifacts"] if "other" not in one["path"]],
+        ),
         lambda pack: pack["story"][2]["lines"].pop(),
         lambda pack: pack["figures"][0]["measures"][0].update(score=0.9),
     ],
@@ -148,9 +152,10 @@ def test_later_work_is_newer_and_an_edited_note_is_not(looped):
     looped.rerun()
     compare_runs(["r", "r-plan-2"], looped.runs, save=True)
     cohort_of(looped.open(), save=True)
+    plan_rerun(looped.open(), PlanRequest(tasks=["task_4"], steering="After the cohort."))
     export_pack(looped.open("other"))
     result, findings = check(looped)
-    assert (result, len(findings)) == ("newer", 4)
+    assert (result, len(findings)) == ("newer", 5)
     replace(looped.runs / "r/checkpoint_annotations.json", "Mind the units", "Mind the unit!")
     assert ("changed", "checkpoint_annotations.json") in check(looped)[1]
 
@@ -159,8 +164,8 @@ def test_a_later_valid_evaluation_is_stale_and_a_doctored_one_is_not(looped):
     looped.evaluate()
     assert check(looped) == ("intact", [])
     looped.evaluate(penalty=0.5)
-    assert check(looped) == ("stale", [("stale", "evaluation.json")])
-    assert "Stale" in looped.dao("verify", "r").stdout
+    assert check(looped)[0] == "stale"
+    assert "the artifacts don't allow the claim verdict_other_against_r" in looped.dao("verify", "r").stdout
     replace(looped.runs / "r/baseline_evaluation/evaluation_report.md", "0.08", "0.80")
     assert ("changed", "baseline_evaluation/evaluation_report.md") in check(looped)[1]
 

@@ -93,7 +93,7 @@ def test_every_page_is_reachable_works_and_keeps_text_as_text(browser, base, sit
 
     addresses, charts = browser(crawl)
     assert sum(address.endswith(".html") for address in addresses) == len(list(site.rglob("*.html")))
-    assert charts == 19
+    assert charts == sum(page.read_text("utf-8").count('class="dao-chart"') for page in site.rglob("*.html")) > 20
 
 
 def test_charts_draw_after_a_click_and_after_back(browser, base):

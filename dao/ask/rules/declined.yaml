@@ -27,3 +27,6 @@ subject: >-
   superhero, hero, player, employee, product, store, shop, city, country, county, district, region, molecule, atom, card,
   flight, airline, airport, hospital, club, signup, retention, subscriber, supplier, warehouse, shipment,
   invoice, population, teacher, exam, gas station, account holder, department, film, album, q1, q2, q3, q4, 销量, 销售, 客户, 学生, 病人, 产品, 订单, 员工
+# The rules would give the opposite list.
+negated: >-
+  {which} .. (not|never) (get |got |become |really |actually )?(improve|better|worse|regress|time out|timed out|replan)

@@ -35,7 +35,7 @@ score:
   weak: >-
     {score}, how (did|does) .. (do|perform|fare)
   task:
-    sure: accepted, (count|mark|grade|judge|score) (as |it )?({right}|wrong)
+    sure: accepted, (count|mark|grade|judge|score) (as |it )?({right}|wrong), (get|got) full
     strong: >-
       ^ (so |and |but )?(did|does|is|was|has) (it|this|that|we|the agent|he) .. ({right}|fail|wrong),
       {right} or (not|wrong|fail|no), ^ {right} $, verdict
@@ -88,14 +88,16 @@ why_failed:
     failure (mode|reason|cause|type|category|pattern|analysis|breakdown|taxonomy|kind|bucket),
     (reason|cause) .. {wrong}, how come, (went|go|goes|gone|going) (wrong|sideways|south|awry|astray|off the rail),
     error analysis, (kind|type|sort|category|class) of (mistake|failure|miss), why .. (lose|lost) (point|mark),
-    diagnose, diagnosis, 为什么, 为啥, 原因, 错在哪
+    diagnose, diagnosis, 为什么, 为啥, 原因, 错在哪, rounding, (run|ran|running) out of step,
+    (hit|reach|exhaust) .. step (limit|cap|budget), duplicate row,
+    (which|many) (task|ones) .. ((extra|missing) column|empty (table|result|answer)|wrong (scale|value|row)|formatting)
   strong: >-
     (common|recurring|shared) (thread|pattern|theme|mistake|cause|denominator|reason), pattern .. {wrong},
     trip .. up, {wrong} .. (why|reason|cause|because|in common), mistake, culprit, autopsy,
     what (killed|sank|sunk|broke|doomed|derailed), explain .. {wrong}, what is behind,
     why .. (low|bad|poor|badly|partial|only), (did|do|does|is) .. (do|doing|get) wrong here,
     what (is|was) (wrong|the problem|the bug|the issue), where did .. (mess|screw|slip) up, stumble,
-    (drag|hold) .. (down|back), categorize
+    (drag|hold) .. (down|back), categorize, out of step
   fair: why, reason, cause
   task:
     strong: (what|where) .. (wrong|mess up|screw up|botch|bug)
@@ -315,7 +317,7 @@ what_changed:
     strong: >-
       what .. (differ|different|difference|not same|not the same),
       ^ (the )?(diff|compare|comparison|change|difference|delta) (them|these|the two|the run|please|it|both)? $,
-      set .. apart, distinguish, old vs new, comparison
+      set .. apart, distinguish, old vs new, comparison, what (has |have )?change from, between (baseline|run) and
     fair: >-
       {change}, compare, contrast, stack up
 regressions:
@@ -358,10 +360,11 @@ significance:
       (is|are|was) .. (gap|difference|bump|gain|improvement|lift|drop|delta|win|lead|jump|dip) .. (real|meaningful|legit|solid|genuine|reliable|robust|trustworthy|hold),
       (can|could|safe|fair|enough|ok) .. (claim|conclude|trust|declare|publish|believe|tell .. better|say .. better),
       how (confident|sure) (can|are|should) (we|i), hold up, fool, 偶然, 随机, 运气, 真的.*(好|差), 置信区间,
-      (paired|hypothesis|sign|proper|formal) test
+      (paired|hypothesis|sign|proper|formal) test,
+      ^ (so |and |but )?(did|does|has) .. (help|work|pay off|make (a|any) difference) $
     strong: >-
       ^ (so )?(is|was) .. (better|worse|an improvement|a regression), which (run|one|version|is) .. (better|best|win),
-      evidence, outperform, sample size, enough (task|data|sample), beat, winner, verdict
+      evidence, outperform, sample size, enough (task|data|sample), beat, winner, verdict, (did|does) .. help
 divergence:
   example: Where do the traces of task_1 part?
   needs: against

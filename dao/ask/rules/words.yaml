@@ -41,7 +41,7 @@ same_as:
    msgs: messages, tle: timeout, replanning: replan, replanned: replan, rerunning: rerun, thru: through, hw: how}
 
 # Words that keep their ending, since it changes what is asked.
-uninflected: whatever missing fixed broke running settings timed wording timing credits news plus its was has does this yes
+uninflected: rounding whatever missing fixed broke running settings timed wording timing credits news plus its was has does this yes
   less ones us as is series status used expected skipped rating
 
 # Words that say nothing about the topic. Any word that is neither here nor in a cue counts against a guess.
