@@ -62,7 +62,7 @@ def spellings(value):
         wording.percent,
         wording.signed,
         wording.p_value,
-        *(f"{{:.{places}f}}".format for places in (0, 2, 3, 4)),
+        *(f"{{:.{places}f}}".format for places in range(5)),
     )
     return {word for form in forms for word in FIGURE.findall(form(number))}
 
