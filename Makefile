@@ -3,6 +3,9 @@ BIN := .venv/bin
 PEER := artifacts/peer
 INSTALLED := .venv/.installed
 
+# Tests start hundreds of processes, and each would compile the package anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint benchmarks docs
 
 demo: $(INSTALLED)
@@ -20,6 +23,7 @@ lint: $(INSTALLED)
 benchmarks: $(INSTALLED) $(PEER)/bin/inspect
 	$(BIN)/python benchmarks/scoring_scale.py
 	$(BIN)/python benchmarks/wide_table.py
+	$(BIN)/python benchmarks/mcp_speed.py
 	$(BIN)/python benchmarks/executor_speed.py $(PEER)/bin/inspect
 
 $(PEER)/bin/inspect: benchmarks/peer-requirements.txt

@@ -22,6 +22,7 @@ nav:
   - comparing.md
   - ask.md
   - evidence.md
+  - mcp.md
   - site.md
   - limits.md
   - development.md

@@ -1,1 +1,1 @@
-"""The package that is reserved for the MCP server. It offers nothing in this version."""
+"""The MCP server: a thin layer over the functions that the command line calls."""

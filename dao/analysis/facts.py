@@ -8,6 +8,7 @@ from dao import wording
 from dao.errors import FileError
 from dao.evaluation.records import SCORER_VERSION, CallRow, TaskMetrics
 from dao.evaluation.stored import StoredEvaluation, load_evaluation
+from dao.evaluation.summary import Figures, Loss, figures_of, losses_of
 from dao.evaluation.task import Expectation, evaluate_task
 from dao.evaluation.writer import call_rows
 from dao.review.gold_check import leaks_of_rerun
@@ -27,6 +28,7 @@ class RunFacts:
         self.evaluation: StoredEvaluation | None = None
         self.origin: SourcePlan | None = run.manifest.source_plan if run.manifest else None
         self.scripted = bool(run.manifest and run.manifest.scripted)
+        self._groups: dict[str, dict[object, list[TaskMetrics]]] = {}
         self.damage = run.damage()
         try:
             self.evaluation = load_evaluation(run)
@@ -48,6 +50,26 @@ class RunFacts:
 
         task_ids = sorted({*self.run.task_ids, *self.stored}, key=names.natural_order)
         return {task_id: self.stored.get(task_id) or unscored(task_id) for task_id in task_ids}
+
+    @cached_property
+    def rows(self) -> list[TaskMetrics]:
+        return list(self.tasks.values())
+
+    @cached_property
+    def figures(self) -> Figures:
+        return figures_of(self.rows)
+
+    @cached_property
+    def losses(self) -> list[Loss]:
+        return losses_of(self.rows)
+
+    def grouped_by(self, column: str) -> dict[object, list[TaskMetrics]]:
+        if column not in self._groups:
+            groups: dict[object, list[TaskMetrics]] = {}
+            for row in self.rows:
+                groups.setdefault(getattr(row, column), []).append(row)
+            self._groups[column] = groups
+        return self._groups[column]
 
     @cached_property
     def calls(self) -> list[CallRow]:

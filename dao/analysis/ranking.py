@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from dao.analysis.runs import RunOverview, Standing
+from dao.store.names import natural_order
 
 
 @dataclass(frozen=True)
@@ -28,3 +30,16 @@ def rank_runs(runs: Iterable[RunOverview]) -> list[list[Place]]:
             places.append(Place(places[-1].rank if tied else position, run, standing))
         rankings.append(places)
     return rankings
+
+
+def predecessors(runs: Iterable[RunOverview]) -> dict[str, str]:
+    """For each ranked run, the one before it in its ranking: by time if all are dated, and else by name."""
+    before: dict[str, str] = {}
+    for ranking in rank_runs(runs):
+        is_dated = all(place.run.started for place in ranking)
+        in_order = sorted(
+            (place.run.started.timestamp() if is_dated and place.run.started else 0, natural_order(place.run.run_id))
+            for place in ranking
+        )
+        before |= {later[1][1]: earlier[1][1] for earlier, later in pairwise(in_order)}
+    return before

@@ -20,8 +20,12 @@ from dao.store.runs import distinct_ids, open_group
 def compare_runs(references: Sequence[str], runs_dir: Path, save: bool = False) -> list[Comparison]:
     """The first is the baseline of all the others."""
     baseline, *others = open_sides(references, runs_dir)
-    results = compare_with_baseline(baseline, others, _saved_beside(baseline, others) if save else ())
-    for other, result in zip(others, results, strict=True) if save else ():
+    return compare_and_save(baseline, others) if save else compare_with_baseline(baseline, others)
+
+
+def compare_and_save(baseline: Sequence[RunFacts], others: Sequence[Sequence[RunFacts]]) -> list[Comparison]:
+    results = compare_with_baseline(baseline, others, _saved_beside(baseline, others))
+    for other, result in zip(others, results, strict=True):
         save_comparison([facts.run for facts in baseline], [facts.run for facts in other], result)
     return results
 

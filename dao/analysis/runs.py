@@ -69,6 +69,7 @@ class OpenedRun:
     run: Run
     evaluation: StoredEvaluation | None
     overview: RunOverview
+    facts: RunFacts
 
 
 def open_for_reading(run: Run) -> OpenedRun:
@@ -96,7 +97,7 @@ def open_facts(facts: RunFacts) -> OpenedRun:
         stale=evaluation.why_stale if evaluation else None,
         damage=facts.damage,
     )
-    return OpenedRun(run, evaluation, overview)
+    return OpenedRun(run, evaluation, overview, facts)
 
 
 def _standing(evaluation: StoredEvaluation) -> Standing | None:

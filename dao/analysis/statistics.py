@@ -1,5 +1,6 @@
-"""Paired statistics over tasks. scipy is slow to import, so each function that needs it does so itself."""
+"""Paired statistics over tasks. They use scipy.special and numpy, since scipy.stats takes over a second to import."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
@@ -116,9 +117,9 @@ def mean_interval(deltas: Sequence[float]) -> tuple[float, float] | None:
 
 
 def mcnemar_p(gained: int, lost: int) -> float:
-    from scipy.stats import binomtest
+    from scipy.special import bdtr
 
-    return _stable(binomtest(gained, gained + lost).pvalue) if gained + lost else 1.0
+    return _stable(min(1.0, 2 * float(bdtr(min(gained, lost), gained + lost, 0.5))))
 
 
 def sign_flip_p(deltas: Sequence[float]) -> float:
@@ -127,26 +128,17 @@ def sign_flip_p(deltas: Sequence[float]) -> float:
     if len(set(sizes)) <= 1:
         return mcnemar_p(sum(delta > 0 for delta in deltas), sum(delta < 0 for delta in deltas))
     import numpy as np
-    from scipy import stats
 
-    def size_of_sum(sample: np.ndarray, axis: int) -> np.ndarray:
-        return np.asarray(np.abs(sample.sum(axis)).round(8))
-
-    def flipped(size: int | tuple[int, ...]) -> np.ndarray:
-        return np.asarray((2 * generator.integers(0, 2, size, dtype=np.int8) - 1) * np.array(sizes))
-
-    observed, generator = np.array([delta for delta in deltas if delta]), np.random.default_rng(0)
+    observed = abs(fsum(deltas)) - 1e-8
     if 2 ** len(sizes) <= _RESAMPLES:
-        exact = stats.permutation_test(
-            (observed,), size_of_sum, permutation_type="samples", n_resamples=_RESAMPLES, alternative="greater"
-        )
-        return _stable(float(exact.pvalue))
-    # permutation_test would do the same, but takes 25 times as long on 10,000 tasks.
-    batch = max(1, 10**6 // len(sizes))
-    sampled = stats.monte_carlo_test(
-        observed, flipped, size_of_sum, n_resamples=_RESAMPLES, batch=batch, alternative="greater"
-    )
-    return _stable(float(sampled.pvalue))
+        sums = np.zeros(1)
+        for size in sizes:
+            sums = np.concatenate([sums + size, sums - size])
+        return _stable(float((np.abs(sums) >= observed).mean()))
+    generator, sums = np.random.default_rng(0), np.zeros(_RESAMPLES)
+    for size, tasks in Counter(sizes).items():
+        sums += size * (2 * generator.binomial(tasks, 0.5, _RESAMPLES) - tasks)
+    return _stable((1 + int((np.abs(sums) >= observed).sum())) / (1 + _RESAMPLES))
 
 
 def shuffle_p(tries: Sequence[Tries]) -> float:
@@ -176,12 +168,12 @@ def shuffle_p(tries: Sequence[Tries]) -> float:
 def power(tasks: int, gained: float, lost: float) -> float:
     """How often the exact test says `better`, if those shares of tasks go from fail to pass and back."""
     import numpy as np
-    from scipy.stats import binom
+    from scipy.special import bdtr, bdtrik
 
-    changed = np.arange(tasks + 1)
-    most_losses = binom.ppf(ALPHA / 2, changed, 0.5) - 1
-    found = binom.cdf(most_losses, changed, lost / (gained + lost))
-    return float((binom.pmf(changed, tasks, min(1.0, gained + lost)) * found).sum())
+    changed = np.arange(1, tasks + 1)
+    most_losses = np.floor(bdtrik(ALPHA / 2, changed, 0.5))
+    found = bdtr(most_losses, changed, lost / (gained + lost)) * (bdtr(most_losses, changed, 0.5) < ALPHA / 2)
+    return float(np.diff(bdtr(np.arange(tasks + 1), tasks, min(1.0, gained + lost))) @ found)
 
 
 def smallest_detectable(deltas: Sequence[float]) -> float | None:
@@ -189,15 +181,15 @@ def smallest_detectable(deltas: Sequence[float]) -> float | None:
 
     A task that changes is taken to change by the largest amount seen.
     """
-    from scipy.optimize import brentq
-
     size = max(map(abs, deltas)) or 1.0
     noise = min(fsum(d * d for d in deltas if d > 0), fsum(d * d for d in deltas if d < 0)) / len(deltas) / size**2
 
-    def shortfall(gain: float) -> float:
-        return power(len(deltas), min(1.0, noise + gain), min(noise, (1 - gain) / 2)) - POWER
+    def is_found(thousandths: int) -> bool:
+        gain = thousandths / 1000
+        return power(len(deltas), min(1.0, noise + gain), min(noise, (1 - gain) / 2)) >= POWER
 
-    return round(size * float(brentq(shortfall, 1e-9, 1.0, xtol=1e-5)), 4) if shortfall(1.0) > 0 else None
+    least = bisect_left(range(1, 1001), True, key=is_found) + 1
+    return _stable(size * least / 1000) if least <= 1000 else None
 
 
 def holm(results: Sequence[PairedStatistics]) -> None:

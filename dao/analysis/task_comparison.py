@@ -74,7 +74,7 @@ def compare_task(a: RunFacts, b: RunFacts, task_id: str, hide_gold: bool = False
     if task_id not in a.tasks and task_id not in b.tasks:
         a.run.require_task(task_id)
     for facts in (a, b):
-        if task_id not in facts.run.task_ids:
+        if task_id not in facts.run.task_id_set:
             raise DaoError(f"The run {facts.id} has no task {task_id!r}, so there is nothing to compare it with.")
     pairing = pair_tasks(*({task_id: [Try(facts, facts.tasks[task_id])]} for facts in (a, b)))
     attempts = [facts.attempt(task_id) for facts in (a, b)]

@@ -1,16 +1,18 @@
 """One task of one run, with everything that is stored about it."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from pydantic import BaseModel
 
 from dao import wording
+from dao.analysis.facts import RunFacts
 from dao.analysis.runs import OpenedRun, RunOverview
-from dao.errors import DaoError, FileError
+from dao.errors import FileError
 from dao.evaluation.failures import explain_no_answer
 from dao.evaluation.records import TaskMetrics
 from dao.evaluation.summary import Summary
-from dao.review.record import guidance_to_withhold, withheld_from
+from dao.review.record import withheld_from
 from dao.scoring.diff import MAX_DIFF_ROWS, Diff
 from dao.store.names import natural_order
 from dao.store.redaction import map_texts
@@ -78,6 +80,26 @@ def costliest_first(tasks: Sequence[TaskLine], summary: Summary | None) -> list[
     )
 
 
+def lines_costliest_first(facts: RunFacts) -> list[TaskLine]:
+    """Without questions and diagnoses, and so without reading a file for each task."""
+    lines = [
+        TaskLine(
+            task_id=row.task_id, status=row.status, score=row.final_score, bucket=row.bucket, root_cause=row.root_cause
+        )
+        for row in facts.rows
+    ]
+    return costliest_first(lines, facts.evaluation.summary if facts.evaluation else None)
+
+
+def diagnosis_of(facts: RunFacts, task_id: str, hide_gold: bool) -> str:
+    if facts.evaluation and task_id in facts.stored:
+        with suppress(FileError):
+            stored = facts.evaluation.task_evaluation(task_id)
+            return "" if hide_gold and stored.diagnosis_reveals_gold else stored.diagnosis
+    attempt = facts.attempt(task_id)
+    return "" if attempt.answered else explain_no_answer(attempt).sentence
+
+
 def _listed_tasks(opened: OpenedRun) -> list[str]:
     scored = opened.evaluation.tasks if opened.evaluation else {}
     return sorted({*opened.run.task_ids, *scored}, key=natural_order)
@@ -85,18 +107,17 @@ def _listed_tasks(opened: OpenedRun) -> list[str]:
 
 def view_tasks(opened: OpenedRun, hide_gold: bool = False) -> Iterator[TaskView]:
     """One at a time, so that memory follows the largest trace and not the run."""
-    own = set(opened.run.task_ids)
-    secret = guidance_to_withhold(opened.run) if hide_gold else {}
+    secret = opened.facts.secret_guidance if hide_gold else {}
     for task_id in _listed_tasks(opened):
-        yield _without(_view(opened, task_id, task_id in own, hide_gold), secret.get(task_id))
+        yield _without(_view(opened, task_id, task_id in opened.run.task_id_set, hide_gold), secret.get(task_id))
 
 
 def view_task(opened: OpenedRun, task_id: str, hide_gold: bool = False) -> TaskView:
-    known = _listed_tasks(opened)
-    if task_id not in known:
-        raise DaoError(f"The run {opened.run.id} has no task {task_id!r}. {wording.suggest(task_id, known)}")
-    secret = guidance_to_withhold(opened.run).get(task_id) if hide_gold else None
-    return _without(_view(opened, task_id, task_id in opened.run.task_ids, hide_gold), secret)
+    is_own = task_id in opened.run.task_id_set
+    if not is_own and task_id not in (opened.evaluation.tasks if opened.evaluation else ()):
+        opened.run.require_task(task_id)
+    secret = opened.facts.secret_guidance.get(task_id) if hide_gold else None
+    return _without(_view(opened, task_id, is_own, hide_gold), secret)
 
 
 def _without(view: TaskView, guidance: str | None) -> TaskView:

@@ -1,6 +1,7 @@
 """`dao ask`: finds what a question is about, and has the fitting answer written."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
@@ -48,14 +49,14 @@ class Question:
     run_was_named: bool = True
 
 
-def ask(run: Run, question: Question) -> Answer:
+def ask(run: Run, question: Question, facts_of: Callable[[Run], RunFacts] = RunFacts) -> Answer:
     if len(question.text) > LONGEST_QUESTION:
         raise DaoError(f"A question may have {LONGEST_QUESTION} characters. Ask one thing at a time.")
     if question.cohort and question.against:
         raise DaoError("Give either --cohort or --against.")
     asked = run
     run, against, text = _runs_meant(run, question)
-    facts = RunFacts(run)
+    facts = facts_of(run)
     if question.task_id is not None and question.task_id not in facts.tasks:
         run.require_task(question.task_id)
     text, named = _without_task_ids(text, facts)
@@ -71,7 +72,7 @@ def ask(run: Run, question: Question) -> Answer:
             intent=reading.intent, answer=f"{run.id} has no {unknown[0]}. {suggest(unknown[0], list(facts.tasks))}"
         )
     return answer_intent(
-        facts, reading.intent, tasks, RunFacts(against) if against else None, question.hide_gold, asked
+        facts, reading.intent, tasks, facts_of(against) if against else None, question.hide_gold, asked
     )
 
 
@@ -186,7 +187,8 @@ def _without_task_ids(text: str, facts: RunFacts) -> tuple[str, list[str]]:
     def by_number(found: re.Match[str]) -> str:
         for number in re.findall(r"[0-9]+", found[1]):
             ending = re.compile(rf"(?:.*[^0-9])?0*{int(number)}")
-            named.append(next(filter(ending.fullmatch, facts.tasks), f"task_{number}"))
+            usual = f"task_{number}"
+            named.append(usual if usual in facts.tasks else next(filter(ending.fullmatch, facts.tasks), usual))
         return " task_1 "
 
     text = _TASK_NUMBERS.sub(by_number, _WORD.sub(by_id, text))

@@ -11,7 +11,7 @@ from dao.ask.sources import Derivation, Sources
 from dao.ask.task_answers import Lines
 from dao.datasets.dataset import difficulty_order
 from dao.evaluation.records import TaskMetrics
-from dao.evaluation.summary import figures_of, losses_of
+from dao.evaluation.summary import figures_of
 from dao.review.record import read_review_record
 from dao.scoring.causes import describe
 from dao.store import names
@@ -25,7 +25,7 @@ _NAME_A_TASK = "Name a task in the question, or give --task."
 
 def summary(src: Sources) -> Lines:
     yield from score(src)
-    yield from list(why_failed(src, most=3)) if any(row.root_cause for row in src.rows) else ()
+    yield from list(why_failed(src, most=3)) if src.facts.grouped_by("root_cause").keys() - {None} else ()
 
 
 def score(src: Sources) -> Lines:
@@ -79,7 +79,7 @@ def passed_tasks(src: Sources) -> Lines:
 
 
 def why_failed(src: Sources, most: int = _MANY, with_advice: bool = False) -> Lines:
-    causes = {loss.root_cause: loss for loss in losses_of(src.rows)}
+    causes = {loss.root_cause: loss for loss in src.facts.losses}
     if not src.is_scored:
         yield f"{_unscored(src)} Only tasks with no answer can be explained."
     found = list(causes) or [cause for cause, _ in Counter(row.root_cause for row in src.rows).most_common() if cause]

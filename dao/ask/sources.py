@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from dao.analysis.facts import RunFacts
 from dao.errors import FileError
 from dao.evaluation.records import TaskEvaluation, TaskMetrics
-from dao.evaluation.summary import Figures, Summary, figures_of
+from dao.evaluation.summary import Summary
 from dao.store import names
 from dao.store.citations import Citation, pointer, rows_where
 from dao.store.records import read_record
@@ -54,11 +54,11 @@ class Sources:
 
     @property
     def rows(self) -> list[TaskMetrics]:
-        return list(self.facts.tasks.values())
+        return self.facts.rows
 
     @property
     def is_scored(self) -> bool:
-        return any(row.final_score is not None for row in self.rows)
+        return bool(self.facts.figures.scored_tasks)
 
     def metric(self, task_id: str, column: str) -> Any:
         if task_id in self.facts.stored:
@@ -74,7 +74,8 @@ class Sources:
             self._cite_traces(self.facts.run.task_ids)
 
     def tasks_where(self, **values: object) -> list[TaskMetrics]:
-        found = [row for row in self.rows if all(getattr(row, name) == value for name, value in values.items())]
+        ((name, value),) = values.items()
+        found = self.facts.grouped_by(name).get(value, [])
         if self._is_all_stored:
             self.cite(names.TASK_METRICS, rows_where("", **values))
         else:
@@ -82,7 +83,8 @@ class Sources:
         return found
 
     def count_calls(self, **values: object) -> int:
-        found = [call for call in self.facts.calls if all(getattr(call, name) == v for name, v in values.items())]
+        calls = self.facts.calls_by_task[str(values["task_id"])] if "task_id" in values else self.facts.calls
+        found = [call for call in calls if all(getattr(call, name) == value for name, value in values.items())]
         if self._is_all_stored:
             self.cite(names.TOOL_CALLS, rows_where("", **{name: "" if v is None else v for name, v in values.items()}))
         else:
@@ -91,7 +93,7 @@ class Sources:
 
     def overall(self, name: str) -> Any:
         self.summarised("overall", name)
-        return getattr(self._figures, name)
+        return getattr(self.facts.figures, name)
 
     def summarised(self, *keys: str | int) -> None:
         """Cites a part of summary_metrics.json, or failing that, the rows that it would be computed from."""
@@ -114,10 +116,6 @@ class Sources:
         return stored
 
     @cached_property
-    def _figures(self) -> Figures:
-        return figures_of(self.rows)
-
-    @cached_property
     def _is_all_stored(self) -> bool:
         evaluation = self.facts.evaluation
         return evaluation is not None and len(self.facts.stored) == len(self.facts.tasks) == len(evaluation.tasks)
@@ -126,7 +124,7 @@ class Sources:
     def _has_current_summary(self) -> bool:
         try:
             path = self.facts.run.file(_SUMMARY) if self._is_all_stored else None
-            return path is not None and read_record(path, Summary).overall == self._figures
+            return path is not None and read_record(path, Summary).overall == self.facts.figures
         except FileError:
             return False
 

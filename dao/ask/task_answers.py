@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from dao import wording
+from dao.analysis.tasks import diagnosis_of
 from dao.ask.sources import Sources
 from dao.errors import FileError
-from dao.evaluation.failures import explain_no_answer
 from dao.review.points import step_summary
 from dao.scoring.causes import describe
 from dao.store import names
@@ -47,10 +47,8 @@ def why_failed(src: Sources, task: str) -> Lines:
 
 
 def diagnosis(src: Sources, task: str) -> str:
-    if stored := src.evaluation(task, "diagnosis"):
-        return "" if src.hide_gold and stored.diagnosis_reveals_gold else stored.diagnosis
-    attempt = src.facts.attempt(task)
-    return "" if attempt.answered else explain_no_answer(attempt).sentence
+    src.evaluation(task, "diagnosis")
+    return diagnosis_of(src.facts, task, src.hide_gold)
 
 
 def by_difficulty(src: Sources, task: str) -> Lines:
@@ -88,7 +86,7 @@ def steps(src: Sources, task: str) -> Lines:
 
 
 def tools(src: Sources, task: str) -> Lines:
-    used = Counter(call.tool for call in src.facts.calls if call.task_id == task)
+    used = Counter(call.tool for call in src.facts.calls_by_task[task])
     yield f"{task} called:" if used else f"No tool call is recorded for {task}."
     for tool, _ in used.most_common(_SHOWN_STEPS):
         yield f"- {one_line(tool or '(not named)', 60)}: {count(src.count_calls(task_id=task, tool=tool), 'time')}"

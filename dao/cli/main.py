@@ -1,5 +1,6 @@
 """The entry point, and the one place where errors become messages and exit statuses."""
 
+import gc
 import io
 import os
 import sys
@@ -8,7 +9,7 @@ from typing import Annotated
 import typer
 
 from dao import __version__
-from dao.cli import comparing, inspecting, producing, proving, rerunning, reviewing, running
+from dao.cli import comparing, inspecting, producing, proving, rerunning, reviewing, running, serving
 from dao.errors import DaoError
 
 app = typer.Typer(
@@ -37,6 +38,7 @@ app.command("cohort")(comparing.cohort)
 app.command("ask")(comparing.ask)
 app.command("pack")(proving.pack)
 app.command("verify")(proving.verify)
+app.command("mcp")(serving.mcp)
 app.add_typer(reviewing.app, name="checkpoint")
 app.add_typer(rerunning.review_app, name="review")
 app.add_typer(rerunning.rerun_app, name="rerun")
@@ -63,6 +65,7 @@ def main() -> None:
     if sys.getfilesystemencoding() != "utf-8":
         # Arguments and file names are decoded before we start, so only a restart makes them UTF-8.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "dao", *sys.argv[1:]])
+    gc.set_threshold(50_000)  # The default spends a seventh of the start-up on looking for garbage among imports.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from dao import wording
+from dao.analysis.plain_text import cell_in_words
 from dao.analysis.runs import RunOverview
 from dao.analysis.tasks import RunView, TaskView
 from dao.cli.terminal import print_table, say
 from dao.evaluation.summary import Summary
 from dao.scoring.causes import describe
-from dao.scoring.diff import Diff, DiffCell, Value
+from dao.scoring.diff import Diff
 from dao.store.checkpoints import Checkpoint
 from dao.store.masking import one_line
 from dao.traces.loose import as_text
@@ -151,22 +152,14 @@ def print_diff(diff: Diff, other: str = "gold") -> None:
     rows = diff.rows[:_SHOWN_ROWS]
     print_table(
         ["", *header],
-        ([f"{_SIGNS[r.mark]} {r.mark}", *(_cell(cell, other) for cell in r.cells[:_SHOWN_COLUMNS])] for r in rows),
+        (
+            [f"{_SIGNS[r.mark]} {r.mark}", *(cell_in_words(cell, other) for cell in r.cells[:_SHOWN_COLUMNS])]
+            for r in rows
+        ),
     )
     if len(rows) < sum(diff.row_counts.values()) or len(header) < len(diff.columns):
         counts = ", ".join(f"{number:,} {mark}" for mark, number in diff.row_counts.items() if number)
         say(f"Cut. In all: {count(len(diff.columns), 'column')}; rows {counts}. --json and the site show more.", "dim")
-
-
-def _cell(cell: DiffCell, other: str) -> str:
-    def raw(value: Value | None) -> str:
-        return "" if value is None else one_line(value.raw, 60) or "(empty)"
-
-    return (
-        f"{raw(cell.predicted)} ({other}: {raw(cell.gold)})"
-        if cell.mark == "different"
-        else raw(cell.predicted or cell.gold)
-    )
 
 
 def _print_step(step: Step) -> None:

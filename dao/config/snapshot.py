@@ -14,7 +14,7 @@ from dao.config.yaml_file import validate
 from dao.errors import DaoError, FileError
 from dao.store import names
 from dao.store.files import digest_file
-from dao.store.records import GitState, PromptVersion, RunArguments, RunConfig, SnapshotMetadata
+from dao.store.records import ATTENDED, GitState, PromptVersion, RunArguments, RunConfig, SnapshotMetadata
 from dao.store.redaction import REDACTED, Redactor, redact_urls, secrets_in_environment, secrets_in_urls
 from dao.store.run import Run
 
@@ -90,6 +90,8 @@ def restore_agent(run: Run, environment: Mapping[str, str] = os.environ) -> Load
     """The run's own agent, with its secrets read from the environment again."""
     frozen, path = frozen_config(run), run.path / names.CONFIG
     metadata = frozen.metadata
+    if metadata.agent_config.get("type") == ATTENDED:
+        raise DaoError(f"An assistant made the run {run.id} through `dao mcp --solve`, so dao can't run its agent.")
     assert run.manifest is not None
     folder, sources = (run.path / run.manifest.agent_folder).resolve(), metadata.secret_sources
     if lost := lost_secrets(frozen):

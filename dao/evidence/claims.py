@@ -9,7 +9,6 @@ from dao.analysis.facts import RunFacts
 from dao.analysis.sides import describe_side
 from dao.analysis.statistics import paired_statistics
 from dao.analysis.verdicts import CHOSEN_AFTERWARDS, judgment, observation
-from dao.evaluation.summary import figures_of, losses_of
 from dao.evidence.dossier import Compared, Dossier
 from dao.evidence.records import Claim, Claims, UnsupportedClaim
 from dao.scoring.causes import describe
@@ -52,8 +51,8 @@ def _about_the_run(dossier: Dossier) -> Found:
     def claim(name: str, figure: float, column: str, statement: str) -> Claim:
         return Claim(id=name, statement=statement, figure=figure, citations=cite_column(dossier, [facts], column))
 
-    rows, record = list(facts.tasks.values()), facts.evaluation.record
-    figures, side = figures_of(rows), describe_side([facts])
+    record = facts.evaluation.record
+    figures, side = facts.figures, describe_side([facts])
     who = f"With a reviewer's guidance, {run_id}" if facts.origin and facts.origin.guidance else run_id
     score = (
         f"{who} scored {wording.score(figures.average_score, 3)} on {count(figures.scored_tasks, 'task')} of "
@@ -65,7 +64,7 @@ def _about_the_run(dossier: Dossier) -> Found:
         f"(95% interval {wording.interval(figures.perfect_rate_ci95)})."
     )
     yield claim("perfect_tasks", figures.perfect_tasks, "bucket", perfect)
-    for loss in losses_of(rows)[:1]:
+    for loss in facts.losses[:1]:
         label = describe(loss.root_cause).label
         cost = f"“{label}” cost the most: {loss.score_lost:.3f} of the average score, in {count(loss.tasks, 'task')}."
         yield claim("costliest_cause", loss.score_lost, "root_cause", cost)

@@ -42,7 +42,7 @@ def findings(dossier: Dossier) -> EvidencePack:
         claims=claims_of(dossier),
         readiness=list(_readiness(dossier)),
         limitations=[
-            *blind_spots(list(facts.tasks.values()), facts.scripted),
+            *blind_spots(facts.rows, facts.scripted),
             *[DISCLAIMER] * bool(cohort),
             CANNOT_SHOW,
         ],

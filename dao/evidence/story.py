@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from dao import wording
 from dao.analysis.cohort_record import DISCLAIMER
-from dao.evaluation.summary import figures_of
 from dao.evidence.claims import cite_column
 from dao.evidence.dossier import Dossier
 from dao.evidence.records import Chapter
@@ -52,7 +51,7 @@ def story_of(dossier: Dossier) -> list[Chapter]:
 
 def _run(dossier: Dossier) -> Iterator[str]:
     facts, manifest = dossier.facts, dossier.facts.run.manifest
-    figures, tasks = figures_of(list(facts.tasks.values())), count(len(facts.run.task_ids), "task")
+    figures, tasks = facts.figures, count(len(facts.run.task_ids), "task")
     if manifest:
         model = f" with the model {manifest.model}" if manifest.model else " with scripted replies" * manifest.scripted
         yield f"The agent {manifest.agent}{model} began {tasks} on {manifest.started:%Y-%m-%d at %H:%M} UTC."

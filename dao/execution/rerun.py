@@ -19,7 +19,7 @@ from dao.review.gold_check import leaks_by_dataset, merged_leaks
 from dao.review.plans import choose_plan
 from dao.store import names
 from dao.store.files import digest_text
-from dao.store.records import Arm, RunArguments, SourcePlan
+from dao.store.records import ATTENDED, Arm, RunArguments, SourcePlan
 from dao.store.reviews import Author, Execution, RerunPlan, RerunPlans, adding_to
 from dao.store.run import Run
 from dao.store.runs import claim_folders
@@ -86,8 +86,12 @@ def _prepare(source: Run, plan: RerunPlan, request: RerunRequest, progress: Prog
     return Launch(agent, arguments, dataset, jail, progress, watcher)
 
 
+def has_own_agent(run: Run) -> bool:
+    return run.manifest is not None and frozen_config(run).metadata.agent_config.get("type") != ATTENDED
+
+
 def _agent(source: Run, agent_file: Path | None) -> LoadedAgent:
-    if source.manifest is None:
+    if not has_own_agent(source):
         if agent_file is None:
             raise DaoError(f"dao run did not make {source.id}, so its agent is not known. Give --agent AGENT.yaml.")
         return load_agent(agent_file)

@@ -87,7 +87,7 @@ def cancel_run(run: Run) -> Run:
         raise DaoError(f"The run {run.id} is not running{f': it is {run.status}' if run.status else ''}.")
     write_atomically(run.path / names.STOP_REQUEST, "")
     deadline = time.monotonic() + _STOP_WAIT_SECONDS
-    while (current := Run(run.path, run.id)).status == "running":
+    while (current := run.again()).status == "running":
         if time.monotonic() > deadline:
             raise DaoError(
                 f"The run {run.id} has not stopped after {_STOP_WAIT_SECONDS} s. The request stays in place."

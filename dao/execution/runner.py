@@ -75,7 +75,7 @@ class Launch:
             raise
         finally:
             for folder in unfinished:
-                _close(folder, stop)
+                close_run(folder, stop)
 
     async def _until_stopped(self, unfinished: list[Path]) -> None:
         terminated = asyncio.Event()
@@ -94,7 +94,7 @@ class Launch:
                 self.watcher.started([Run(folder) for folder in unfinished])
                 while unfinished:
                     await self._work_through(Run(unfinished[0]))
-                    _close(unfinished.pop(0), None)
+                    close_run(unfinished.pop(0))
                 watching.cancel()
         except ExceptionGroup as failures:
             first: BaseException = failures
@@ -138,7 +138,7 @@ class Launch:
         return builtin_agent(self.agent, self.arguments, self.jail, run.path, self.watcher, self.progress)
 
 
-def _close(folder: Path, stop: _StopError | None) -> None:
+def close_run(folder: Path, stop: _StopError | None = None) -> None:
     manifest = read_record(folder / names.MANIFEST, Manifest)
     attempt = manifest.attempts[-1]
     manifest.status, manifest.ended, attempt.ended = "stopped" if stop else "finished", now(), now()

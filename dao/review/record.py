@@ -1,6 +1,7 @@
 """A run's notes and plans as readers get them: checked for leaks, and on request with nothing that could show gold."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from dao.errors import DaoError, FileError, NewerFormatError
@@ -55,6 +56,13 @@ def list_plans(run: Run) -> list[RerunPlan]:
     if record.damage and not record.plans:
         raise DaoError(" ".join(record.damage))
     return record.plans
+
+
+def notes_on(run: Run, task_id: str, hide_gold: bool) -> list[Annotation]:
+    with suppress(FileError):
+        notes = read_review_record(run, hide_gold).annotations if hide_gold else read_annotations(run)
+        return [note for note in notes if note.task_id == task_id]
+    return []
 
 
 def withhold_gold(record: ReviewRecord) -> None:

@@ -1,16 +1,13 @@
 """The Altair charts. Each spec is built once with named data, and drawn in the browser."""
 
-import contextlib
+import json
 import re
 from collections.abc import Sequence
 from functools import cache
-from importlib.metadata import version
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from platformdirs import user_cache_path
-
-from dao.errors import FileError
-from dao.store.files import read_text, write_atomically
+from dao.site.cache import cached
 from dao.store.masking import mask, one_line
 
 Tone = Literal["main", "good", "partly", "bad", "none"]
@@ -60,6 +57,13 @@ def bar_chart(bars: Sequence[Bar], axis: str, is_score: bool = False) -> dict[st
 
 @cache
 def _spec(axis: str, is_score: bool, whole_numbers: bool) -> dict[str, Any]:
+    """Cached on disk too, since Altair takes a second to import and to validate."""
+    name = f"bars {axis} {is_score} {whole_numbers}"
+    text = cached(name, lambda: json.dumps(_bars(axis, is_score, whole_numbers)), ["altair"], [Path(__file__)])
+    return dict(json.loads(text))
+
+
+def _bars(axis: str, is_score: bool, whole_numbers: bool) -> dict[str, Any]:
     import altair as alt
 
     scale = alt.Scale(domain=[0, 1]) if is_score else alt.Scale(zero=True)
@@ -101,16 +105,14 @@ def _spec(axis: str, is_score: bool, whole_numbers: bool) -> dict[str, Any]:
 
 def chart_library() -> str:
     """Vega, Vega-Lite and Vega-Embed as one script. Bundling takes seconds, so the result is cached."""
-    cached = user_cache_path("data-agent-observatory") / f"vega-{version('vl-convert-python')}-{version('altair')}.js"
-    with contextlib.suppress(FileError):
-        return read_text(cached)
-    import altair as alt
-    import vl_convert
 
-    bundle = vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;", alt.VEGALITE_VERSION.rpartition(".")[0])
-    with contextlib.suppress(FileError):
-        write_atomically(cached, bundle)
-    return bundle
+    def bundle() -> str:
+        import altair as alt
+        import vl_convert
+
+        return vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;", alt.VEGALITE_VERSION.rpartition(".")[0])
+
+    return cached("vega.js", bundle, ["vl-convert-python", "altair"])
 
 
 def static_svg(spec: dict[str, Any]) -> str:

@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 from dao import wording
 from dao.analysis.comparison import Comparison, compare_sides
 from dao.analysis.facts import RunFacts
-from dao.analysis.ranking import rank_runs
+from dao.analysis.ranking import predecessors
 from dao.analysis.runs import RunOverview
 from dao.analysis.saved import compared_run
 from dao.analysis.task_comparison import compare_task
@@ -17,7 +16,6 @@ from dao.evidence.dossier import Dossier
 from dao.site import addresses
 from dao.site.charts import Bar, bar_chart
 from dao.site.renderer import Renderer
-from dao.store.names import natural_order
 
 
 @dataclass
@@ -67,14 +65,8 @@ def plan_comparisons(runs: Sequence[RunOverview], dossiers: Mapping[str, Dossier
             if entry.task_comparison and len(found := [RunFacts(run) for run in sides if run]) == 2:
                 page = add(found[:1], found[1:])
                 page.task_ids |= shared(page) & {entry.task_comparison.task_id}
-    for ranking in rank_runs(runs):
-        is_dated = all(place.run.started for place in ranking)
-        in_order = sorted(
-            (place.run for place in ranking),
-            key=lambda run: (run.started.timestamp() if is_dated and run.started else 0, natural_order(run.run_id)),
-        )
-        for before, after in pairwise(in_order):
-            add([dossiers[before.run_id].facts], [dossiers[after.run_id].facts])
+    for later, earlier in predecessors(runs).items():
+        add([dossiers[earlier].facts], [dossiers[later].facts])
     return list(pages.values())
 
 

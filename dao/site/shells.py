@@ -5,6 +5,7 @@ Run data never passes through Markdown, front matter or the theme, where markup 
 
 import base64
 import hashlib
+import json
 import re
 import tempfile
 from collections.abc import Mapping
@@ -14,6 +15,7 @@ from pathlib import Path
 from markupsafe import Markup, escape
 
 from dao.bundled import bundled
+from dao.site.cache import cached
 
 _SLOT = re.compile(r"DAOSLOT_([a-z]+)")
 _INLINE = re.compile(r"<(script|style)>(.*?)</\1>", re.DOTALL)
@@ -39,23 +41,34 @@ class Theme:
 
 
 def make_theme() -> Theme:
-    """The only place that knows MkDocs."""
+    sources = sorted(
+        path for path in bundled("site_templates").rglob("*") if path.is_file() and "pages" not in path.parts[-2:]
+    )
+    files: dict[str, str] = json.loads(
+        cached("theme", _built_files, ["mkdocs", "mkdocs-material"], [Path(__file__), *sources])
+    )
+    return Theme(
+        {name: Shell(text) for name, text in files.items() if name.endswith(".html")},
+        {name: text.encode() for name, text in files.items() if not name.endswith(".html")},
+    )
+
+
+def _built_files() -> str:
+    """The only place that knows MkDocs. Every file that we keep is text."""
     from mkdocs.commands.build import build
     from mkdocs.config import load_config
 
     with tempfile.TemporaryDirectory(prefix="dao-") as folder:
         build(load_config(str(bundled("site_templates") / "mkdocs.yml"), site_dir=folder))
-        files = {
+        paths = {
             path.relative_to(folder).as_posix(): path for path in sorted(Path(folder).rglob("*")) if path.is_file()
         }
-        return Theme(
-            {name: Shell(path.read_text("utf-8")) for name, path in files.items() if name.endswith(".html")},
-            {
-                name: path.read_bytes()
-                for name, path in files.items()
-                if name.startswith("assets/") and not _UNUSED.search(name)
-            },
+        kept = (
+            name
+            for name in paths
+            if name.endswith(".html") or (name.startswith("assets/") and not _UNUSED.search(name))
         )
+        return json.dumps({name: paths[name].read_text("utf-8") for name in kept})
 
 
 def _policy(html: str) -> Markup:

@@ -18,6 +18,7 @@ CHECKPOINT_LOCK = ".checkpoint.lock"
 GRAPH_STORE = ".graph.sqlite"
 LOG = "run.log"
 QUESTIONS = ".questions"
+LAUNCHES = ".launches"
 KIT_SUMMARY = "summary.json"
 
 TRACE = "trace.json"

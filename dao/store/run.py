@@ -33,6 +33,9 @@ class Run:
         self.id = run_id or Path(os.path.abspath(path)).name
         self._damage: dict[str, str] = {}
 
+    def again(self) -> "Run":
+        return Run(self.path, self.id)
+
     def file(self, relative: str) -> Path | None:
         """The artifact's path, or None if it isn't there."""
         path = self.path / relative
@@ -50,8 +53,8 @@ class Run:
         return self.file(f"{task_id}/{name}")
 
     def require_task(self, task_id: str) -> None:
-        if task_id not in self.task_ids:
-            raise DaoError(f"The run {self.id} has no task {task_id!r}. {suggest(task_id, self.task_ids)}")
+        if task_id not in self.task_id_set:
+            raise DaoError(f"The run {self.id} has no task {task_id[:200]!r}. {suggest(task_id, self.task_ids)}")
 
     @cached_property
     def manifest(self) -> Manifest | None:
@@ -91,6 +94,10 @@ class Run:
             self._damage[listing(sorted(map(ascii, garbled)))] = "is left out, because its name is not UTF-8"
         others = sorted({*self.kit_summary, *folders} - garbled - {""}, key=names.natural_order)
         return list(dict.fromkeys([*(self.manifest.tasks if self.manifest else []), *others]))
+
+    @cached_property
+    def task_id_set(self) -> set[str]:
+        return set(self.task_ids)
 
     @cached_property
     def status(self) -> RunStatus | None:

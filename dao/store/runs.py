@@ -58,7 +58,7 @@ def open_run(reference: str, runs_dir: Path) -> Run:
             return Run(folder)
     runs = _require_runs(runs_dir, SILENT) if reference == "latest" else find_runs(runs_dir)
     if reference == "latest":
-        return max(runs, key=_recency)
+        return max(runs, key=recency)
     for run in runs:
         if run.id == reference:
             return run
@@ -110,7 +110,7 @@ def why_no_runs(runs_dir: Path) -> str:
     return f"There are no runs in {runs_dir}{absence}. {_WHAT_A_RUN_IS} Point --runs at yours, or try `dao demo`."
 
 
-def _recency(run: Run) -> float:
+def recency(run: Run) -> float:
     if run.started:
         return run.started.timestamp()
     # The run folder's own time would change with every evaluation.

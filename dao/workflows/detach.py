@@ -7,15 +7,20 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+
+from filelock import FileLock
 
 from dao.errors import DaoError
 from dao.execution.resume import ResumeRequest
+from dao.execution.start import RunRequest
 from dao.execution.watcher import Watcher
 from dao.progress import Progress
 from dao.store import names
-from dao.store.records import now
-from dao.store.run import Run
+from dao.store.files import digest_text
+from dao.store.records import Record, now, read_record, write_record
+from dao.store.run import RUN_ID_TIME, Run
 from dao.workflows.run_and_score import Request, run_and_score
 
 
@@ -39,6 +44,33 @@ def detach(request: Request, progress: Progress) -> list[Run]:
                 raise DaoError(content)
             progress.warn(content)
     raise DaoError("The detached process ended before the run began. Run it without --detach to see why.")
+
+
+class _Launched(Record):
+    request: str
+    run_id: str
+
+
+def detach_once(request: RunRequest, key: str | None, progress: Progress) -> Run:
+    """A caller that never got its reply may ask again with the same key, and gets the same run."""
+    if key is None:
+        return detach(request, progress)[0]
+    runs_dir, digest = request.runs_dir or names.DEFAULT_RUNS, digest_text(key)[-24:]
+    note = runs_dir / names.LAUNCHES / f"{digest}.json"
+    note.parent.mkdir(parents=True, exist_ok=True)
+    wanted = _Launched(request=digest_text(repr(request)), run_id=f"{now():{RUN_ID_TIME}}-{digest[:4]}")
+    with FileLock(note.with_suffix(".lock")):
+        earlier = read_record(note, _Launched) if note.exists() else None
+        if earlier and names.is_folder_name(earlier.run_id) and (runs_dir / earlier.run_id).is_dir():
+            if earlier.request != wanted.request:
+                raise DaoError(
+                    f"That key launched {earlier.run_id}, with other arguments. Give a new key for a new run."
+                )
+            progress.warn("This key was used before, so no new run was started.")
+            return Run(runs_dir / earlier.run_id)
+        # Noted first, so that a crash just after the launch can't lead to a second.
+        write_record(note, wanted)
+        return detach(replace(request, run_id=wanted.run_id), progress)[0]
 
 
 class _Reporter(Watcher):

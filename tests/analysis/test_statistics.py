@@ -6,6 +6,7 @@ from math import sqrt
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
 from dao.analysis import statistics
 from dao.analysis.statistics import PairedStatistics, paired_statistics
@@ -134,3 +135,19 @@ def test_one_try_against_five_raises_no_more_false_alarms():
         == statistics.shuffle_p([(b, a) for a, b in better])
         < 0.001
     )
+
+
+@settings(max_examples=20)
+@given(st.lists(DELTAS.filter(bool), min_size=15, max_size=40), st.integers(0, 30), st.integers(1, 30))
+def test_the_tests_agree_with_scipy_stats(deltas, gained, lost):
+    assert statistics.mcnemar_p(gained, lost) == pytest.approx(stats.binomtest(gained, gained + lost).pvalue)
+    theirs = stats.permutation_test(
+        (deltas,), lambda x, axis: abs(x.sum(axis).round(8)), permutation_type="samples", alternative="greater", rng=1
+    )
+    assert statistics.sign_flip_p(deltas) == pytest.approx(theirs.pvalue, abs=0.025)
+    changed = range(1, 20 + gained + 1)
+    power = sum(
+        stats.binom.pmf(n, changed[-1], 0.4) * stats.binom.cdf(stats.binom.ppf(0.025, n, 0.5) - 1, n, 0.25)
+        for n in changed
+    )
+    assert statistics.power(changed[-1], 0.3, 0.1) == pytest.approx(power)

@@ -2,6 +2,7 @@ import csv
 import json
 import re
 import shlex
+from functools import cache
 from urllib.parse import unquote_plus
 
 import pytest
@@ -67,16 +68,19 @@ def spellings(value):
     return {word for form in forms for word in FIGURE.findall(form(number))}
 
 
+@cache
+def printed_by(project, command_line):
+    _, command, *references, _ = shlex.split(command_line)
+    result = (
+        compare_runs(references, project.runs)[0] if command == "compare" else cohort_of(project.open(references[0]))
+    )
+    return result.model_dump(mode="json")
+
+
 def check_figures(project, run, answer):
     held = [resolve(run, citation) for citation in answer.citations]
     for derivation in answer.derivations:
-        _, command, *references, _ = shlex.split(derivation.command)
-        result = (
-            compare_runs(references, project.runs)[0]
-            if command == "compare"
-            else cohort_of(project.open(references[0]))
-        )
-        held.append(follow(result.model_dump(mode="json"), derivation.locator))
+        held.append(follow(printed_by(project, derivation.command), derivation.locator))
     known = {word for value in held for word in spellings(value)}
     stated = FIGURE.findall(re.sub(r"95% interval|between 0 and 1|at least 20", "", answer.answer))
     assert [figure for figure in stated if figure not in known] == [], answer.answer

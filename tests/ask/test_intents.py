@@ -11,11 +11,15 @@ from dao.ask.intents import all_intents, read_question
 
 
 def test_accuracy_on_unseen_questions():
-    cases = [json.loads(line) for line in Path(__file__).with_name("unseen_questions.jsonl").read_text("utf-8").splitlines()]
+    cases = [
+        json.loads(line) for line in Path(__file__).with_name("unseen_questions.jsonl").read_text("utf-8").splitlines()
+    ]
     outcomes = Counter()
     for case in cases:
         intent = read_question(case["q"], case["scope"]).intent
-        outcomes["right" if intent in (case["intent"], *case.get("also", ())) else "wrong" if intent else "declined"] += 1
+        outcomes[
+            "right" if intent in (case["intent"], *case.get("also", ())) else "wrong" if intent else "declined"
+        ] += 1
     assert {case["intent"] for case in cases} == {None, *(intent.name for intent in all_intents())}
     assert len(cases) == 300
     assert outcomes["right"] >= 0.9 * len(cases), outcomes

@@ -46,6 +46,11 @@ class Database:
             }
         )
         engine.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        # With no bubblewrap, SQL could otherwise read gold. A context may be made of links to files elsewhere.
+        linked = {str(source.path.resolve()) for source in self._catalog[0].values()}
+        engine.execute("SET allowed_directories = ?", [[str(self._context), str(self._scratch)]])
+        engine.execute("SET allowed_paths = ?", [sorted(linked)])
+        engine.execute("SET enable_external_access = false")
         return engine
 
     def execute(self, sql: str) -> "DuckDBPyConnection":

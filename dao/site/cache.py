@@ -1,0 +1,23 @@
+"""Keeps what is slow to make and the same for every site, in the user's cache folder."""
+
+import contextlib
+from collections.abc import Callable, Iterable
+from importlib.metadata import version
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from dao.errors import FileError
+from dao.store.files import digest_file, digest_json, read_text, write_atomically
+
+
+def cached(name: str, make: Callable[[], str], packages: Iterable[str], sources: Iterable[Path] = ()) -> str:
+    """It is made anew for another version of one of the packages, or other content in one of the sources."""
+    key = digest_json([name, *map(version, packages), *map(digest_file, sources)])[-24:]
+    path = user_cache_path("data-agent-observatory") / key
+    with contextlib.suppress(FileError):
+        return read_text(path)
+    text = make()
+    with contextlib.suppress(FileError):
+        write_atomically(path, text)
+    return text

@@ -1,0 +1,38 @@
+"""Our messages name commands and flags. An assistant has tools and arguments instead."""
+
+import re
+
+_TERMS = {
+    "`dao review add RUN TASK --steer TEXT`": "add_review",
+    "`dao review add`": "add_review",
+    "`dao review list`": "get_task",
+    "`dao rerun plan`": "plan_rerun",
+    "`dao rerun approve`": "approve_rerun",
+    "`dao eval`": "evaluate_run",
+    "`dao show`": "get_run or get_steps",
+    "`dao compare`": "compare_runs",
+    "`dao cohort`": "get_cohort",
+    "`dao run`": "launch_run",
+    "dao cancel": "cancel_run",
+    "dao resume": "resume_run",
+    "--task, --failed or --all": "task_ids or select",
+    "--instruction TEXT or --plan FILE": "instruction or steps",
+    "--against RUN": "against",
+    "--agent AGENT.yaml": "agent",
+    "--all-tasks": "all_tasks",
+    "--cohort": "cohort",
+    "--control": "control",
+    "--dataset DIR": "dataset",
+    "--guided": "guided",
+    "--note TEXT": "note",
+    "--run-id": "run_id",
+    "--steer TEXT": "steer",
+    "--step": "step",
+    "--task": "task_id",
+    "--without ID": "without",
+}
+_TERM = re.compile("|".join(rf"{re.escape(term)}(?![\w-])" for term in _TERMS))
+
+
+def in_tool_terms(message: str) -> str:
+    return _TERM.sub(lambda term: _TERMS[term[0]], message)

@@ -1,0 +1,47 @@
+"""A run's artifacts as resources, masked and in pages."""
+
+from collections.abc import Callable
+
+from mcp.server.mcpserver.exceptions import ResourceError
+
+from dao.errors import DaoError
+from mcp_server.phrasing import in_tool_terms
+from mcp_server.replies import CAP, QUOTED, bad_cursor, positions
+from mcp_server.server import Server
+from mcp_server.settings import Settings
+
+_PAGE = CAP - 300
+
+
+def add_resources(server: Server, settings: Settings) -> None:
+    def page(read: Callable[[], str], cursor: str) -> str:
+        try:
+            text, (start,) = server.clean(read()), positions(cursor)
+            if start and start >= len(text):
+                raise bad_cursor()
+        except DaoError as error:
+            raise ResourceError(server.clean(in_tool_terms(str(error)))[:_PAGE]) from None
+        more = f"\n[cut: add ?cursor={start + _PAGE} for more]" * (start + _PAGE < len(text))
+        return text[start : start + _PAGE] + more
+
+    @server.resource("dao://runs", description="The ids of the runs, one a line.", mime_type="text/plain")
+    def runs() -> str:
+        return page(lambda: "\n".join(run.id for run in settings.catalog.runs()), "")
+
+    @server.resource(
+        "dao://runs/{run_id}{?cursor}", description="The paths of a run's artifacts.", mime_type="text/plain"
+    )
+    def artifacts(run_id: str, cursor: str = "") -> str:
+        from dao.evidence.reading import artifact_names
+
+        return page(lambda: "\n".join(artifact_names(settings.catalog.find(run_id))), cursor)
+
+    @server.resource(
+        "dao://runs/{run_id}/{+path}{?cursor}",
+        description=f"An artifact, by the path that citations give. {QUOTED}",
+        mime_type="text/plain",
+    )
+    def artifact(run_id: str, path: str, cursor: str = "") -> str:
+        from dao.evidence.reading import artifact_text
+
+        return page(lambda: artifact_text(settings.catalog.find(run_id), path, settings.hide_gold), cursor)

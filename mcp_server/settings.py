@@ -1,0 +1,49 @@
+"""What the user allowed when they started the server."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dao.errors import DaoError
+
+if TYPE_CHECKING:
+    from dao.analysis.catalog import Catalog
+    from dao.workflows.allowance import Allowance
+
+
+@dataclass(frozen=True)
+class Settings:
+    runs_dir: Path
+    out: Path
+    datasets: Sequence[Path] = ()
+    agents: Sequence[Path] = ()
+    context_root: Path | None = None
+    read_only: bool = False
+    hide_gold: bool = False
+
+    def check(self) -> None:
+        """A client shows little of why a server fails later, so a wrong path stops it now."""
+        for flag, paths, is_there in (
+            ("--agent", self.agents, Path.is_file),
+            ("--dataset", self.datasets, Path.is_dir),
+            ("--context-root", [self.context_root] if self.context_root else [], Path.is_dir),
+        ):
+            for path in paths:
+                if not is_there(path):
+                    raise DaoError(
+                        f"{flag} {path} is not there. Clients start a server in any folder: use absolute paths."
+                    )
+
+    @cached_property
+    def catalog(self) -> "Catalog":
+        from dao.analysis.catalog import Catalog
+
+        return Catalog(self.runs_dir)
+
+    @cached_property
+    def allowance(self) -> "Allowance":
+        from dao.workflows.allowance import Allowance
+
+        return Allowance(self.runs_dir, self.agents, self.datasets, self.context_root)

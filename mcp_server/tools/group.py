@@ -1,0 +1,47 @@
+"""What the groups of tools share."""
+
+import time
+from collections.abc import Callable
+from typing import Annotated
+
+from pydantic import Field
+
+from mcp_server.settings import Settings
+
+# Clients give up on a call after about a minute.
+Wait = Annotated[int, Field(ge=0, le=50)]
+_POLL_SECONDS = 0.2
+
+
+class Group:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+
+class Warnings:
+    """Collects what an action reports, for its reply."""
+
+    def __init__(self) -> None:
+        self.messages: list[str] = []
+
+    def advance(self, activity: str, done: int, total: int, note: str = "") -> None:
+        pass
+
+    def warn(self, message: str) -> None:
+        self.messages.append(message)
+
+
+def wait_until(condition: Callable[[], object], seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline and not condition():
+        time.sleep(_POLL_SECONDS)
+
+
+def rounded(value: float | None) -> float | None:
+    return None if value is None else round(value, 4)
+
+
+def cited(run_id: str, path: str, locator: str = "") -> str:
+    from urllib.parse import quote
+
+    return f"dao://runs/{quote(run_id, safe='')}/{quote(path)} {locator}".strip()

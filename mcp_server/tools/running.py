@@ -1,0 +1,147 @@
+"""Tools that start, stop and score runs."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from dao.errors import DaoError
+from mcp_server.replies import Reply
+from mcp_server.server import tool
+from mcp_server.tools.group import Group, Warnings, rounded
+
+if TYPE_CHECKING:
+    from dao.store.run import Run
+
+_MOST_WARNINGS = 8
+
+
+class Started(Reply):
+    run_id: str
+    status: str | None = None
+    tasks: int
+    control_run_id: str | None = None
+    warnings: list[str] | None = None
+
+
+class Score(BaseModel):
+    run_id: str
+    scoring: str
+    scored_tasks: int
+    score: float | None = None
+    perfect: int
+
+
+class Scored(Reply):
+    runs: list[Score]
+    warnings: list[str] | None = None
+
+
+class Running(Group):
+    @tool(writes=True, calls_models=True)
+    def launch_run(
+        self,
+        agent: str = "",
+        dataset: str = "",
+        task_ids: list[str] | None = None,
+        limit: Annotated[int, Field(ge=1)] | None = None,
+        question: Annotated[
+            str, Field(description="One free-form task, in place of a dataset.", max_length=20_000)
+        ] = "",
+        context: Annotated[list[str] | None, Field(description="The question's files or folders.")] = None,
+        guided: Annotated[bool, Field(description="Pause each task for a review of its plan.")] = False,
+        checkpoint_timeout: Annotated[int, Field(ge=0, description="Seconds until a plan goes on; 0 is never.")] = 600,
+        idempotency_key: Annotated[str, Field(description="The same key gives the same run, not a second.")] = "",
+    ) -> Started:
+        """Start a run in the background, and get its id at once. It outlives this server, and is scored when it ends.
+        agent and dataset are names from list_runs, needed only where there are several. Default: every task."""
+        from dao.datasets.dataset import DatasetChoice
+        from dao.datasets.free_form import FreeFormTask
+        from dao.execution.start import RunRequest
+        from dao.workflows.detach import detach_once
+
+        allowance, progress = self.settings.allowance, Warnings()
+        if question and (dataset or task_ids or limit):
+            raise DaoError("Give either question, or dataset with task_ids and limit.")
+        if context and not question:
+            raise DaoError("context belongs to question.")
+        if task_ids == []:
+            raise DaoError("task_ids is empty. Leave it out to run every task.")
+        arguments = {
+            "tasks": task_ids,
+            "limit": limit,
+            "guided": guided,
+            "checkpoint_timeout": checkpoint_timeout if guided else None,
+        }
+        request = RunRequest(
+            agent_file=allowance.agent(agent),
+            dataset=DatasetChoice() if question else allowance.dataset(dataset),
+            runs_dir=self.settings.runs_dir,
+            free_form=FreeFormTask(question, allowance.context(context or [])) if question else None,
+            arguments={name: value for name, value in arguments.items() if value is not None},
+        )
+        run = detach_once(request, idempotency_key or None, progress)
+        return started([run], progress, "list_checkpoints" if guided else "get_run")
+
+    @tool(writes=True, destructive=True, idempotent=True)
+    def cancel_run(self, run_id: str) -> Started:
+        """Stop a live run. Its finished steps are kept, and resume_run can go on with it."""
+        from dao.execution.resume import cancel_run
+
+        return started([cancel_run(self.settings.catalog.find(run_id).again())], Warnings())
+
+    @tool(writes=True, idempotent=True, calls_models=True)
+    def resume_run(self, run_id: str) -> Started:
+        """Go on with a stopped or interrupted run, in the background."""
+        from dao.execution.resume import ResumeRequest
+        from dao.workflows.detach import detach
+
+        run, progress = self.settings.catalog.find(run_id).again(), Warnings()
+        self.settings.allowance.require_own_agent(run)
+        request = ResumeRequest(run.path, self.settings.allowance.dataset_of(run))
+        return started(detach(request, progress), progress, "get_run")
+
+    @tool(writes=True, destructive=True, idempotent=True)
+    def evaluate_run(
+        self,
+        run_id: Annotated[str, Field(description="Several may be joined by commas.")],
+        dataset: str = "",
+        metric: Literal["columns", "table"] | None = None,
+        penalty: Annotated[float | None, Field(description="For extra columns; 0.1 by default.")] = None,
+        name_rule: bool = True,
+        all_tasks: Annotated[bool, Field(description="Count the dataset's tasks that the run lacks as 0.")] = False,
+    ) -> Scored:
+        """Score a run and diagnose its failures, replacing any earlier evaluation. With no scoring argument, the
+        earlier settings stay. Runs can be compared only if they were scored alike."""
+        from dao.datasets.dataset import DatasetChoice
+        from dao.evaluation.evaluate import EvaluationOptions, evaluate_run
+        from dao.evaluation.stored import remembered_dataset
+
+        reply, progress = Scored(runs=[]), Warnings()
+        for facts in self.settings.catalog.side(run_id):
+            run = facts.run.again()
+            choice = (
+                DatasetChoice() if not dataset and remembered_dataset(run) else self.settings.allowance.dataset(dataset)
+            )
+            options = EvaluationOptions(choice, metric, penalty, name_rule, all_tasks)
+            summary = evaluate_run(
+                run, options.keeping(facts.evaluation.record) if facts.evaluation else options, progress
+            )
+            overall, scoring = summary.overall, f"{summary.dataset}; {summary.settings}"
+            figures = {"scored_tasks": overall.scored_tasks, "perfect": overall.perfect_tasks}
+            reply.runs.append(Score(run_id=run.id, scoring=scoring, score=rounded(overall.average_score), **figures))
+        # A warning about a gold file may quote it.
+        warnings = [text for text in progress.messages if not (self.settings.hide_gold and "gold.csv" in text)]
+        reply.warnings = warnings[:_MOST_WARNINGS] or None
+        return reply
+
+
+def started(runs: Sequence["Run"], progress: Warnings, then: str | None = None) -> Started:
+    return Started(
+        run_id=runs[0].id,
+        status=runs[0].status,
+        tasks=len(runs[0].task_ids),
+        control_run_id=runs[1].id if len(runs) > 1 else None,
+        warnings=progress.messages[:_MOST_WARNINGS] or None,
+        next=then and f"Follow it with {then} and wait_seconds.",
+    )

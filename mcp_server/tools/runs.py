@@ -1,0 +1,202 @@
+"""Tools that read runs as a whole."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel
+
+from dao.store import names
+from dao.store.masking import one_line
+from mcp_server.phrasing import in_tool_terms
+from mcp_server.replies import Cursor, Page, paged
+from mcp_server.server import tool
+from mcp_server.tools.group import Group, Wait, cited, rounded, wait_until
+
+if TYPE_CHECKING:
+    from dao.analysis.runs import RunOverview
+
+_TASKS_A_PAGE = 25
+
+
+class RunLine(BaseModel):
+    run_id: str
+    status: str | None = None
+    started: str | None = None
+    agent: str | None = None
+    model: str | None = None
+    tasks: int
+    score: float | None = None
+    perfect: int | None = None
+    previous: str | None = None
+    notes: str | None = None
+
+
+class RunList(Page):
+    agents: list[str] | None = None
+    datasets: list[str] | None = None
+    runs: list[RunLine] | None = None
+
+
+class CauseLine(BaseModel):
+    cause: str
+    tasks: int
+    score_lost: float
+    advice: str | None = None
+
+
+class TaskLine(BaseModel):
+    task_id: str
+    status: str | None = None
+    score: float | None = None
+    cause: str | None = None
+    diagnosis: str | None = None
+
+
+class RunReport(Page):
+    run: RunLine
+    progress: dict[str, int] | None = None
+    scoring: str | None = None
+    ci95: list[float] | None = None
+    causes: list[CauseLine] | None = None
+    plans: list[str] | None = None
+    missing: list[str] | None = None
+    citations: list[str] | None = None
+    tasks: list[TaskLine] | None = None
+    perfect: list[str] | None = None
+    unscored: list[str] | None = None
+
+
+class Rows(Page):
+    columns: list[str]
+    rows: list[list[Any]] | None = None
+
+
+class Runs(Group):
+    @tool()
+    def list_runs(self, cursor: Cursor = "") -> RunList:
+        """List the runs, newest first, and the agents and datasets that can be launched. `score` is the mean over the
+        run's own tasks, from 0 to 1, and `previous` is the run to compare it with. Any run_id may be "latest"."""
+        from dao.analysis.ranking import predecessors
+
+        allowance = self.settings.allowance
+        overviews = [opened.overview for opened in self.settings.catalog.newest_first()]
+        previous = predecessors(overviews)
+        reply = RunList(agents=list(allowance.agents) or None, datasets=list(allowance.datasets) or None)
+        if not overviews:
+            reply.next = f"There are no runs in {self.settings.runs_dir}. Launch one, or have the user check --runs."
+        return paged(reply, cursor, 50, runs=(overviews, lambda run: _line(run, previous.get(run.run_id))))
+
+    @tool()
+    def get_run(self, run_id: str, wait_seconds: Wait = 0, cursor: Cursor = "") -> RunReport:
+        """Get a run's live progress, score, causes of failure by score lost, and its tasks with their diagnoses, the
+        costliest first. wait_seconds waits for it to be finished and scored, or for a checkpoint."""
+        from dao.analysis.live import needs_no_waiting
+        from dao.analysis.tasks import diagnosis_of, lines_costliest_first
+        from dao.review.record import read_review_record
+        from dao.scoring.causes import describe
+
+        run = self.settings.catalog.find(run_id)
+        wait_until(lambda: needs_no_waiting(run.again()), wait_seconds)
+        opened, facts = self.settings.catalog.opened(run), self.settings.catalog.facts(run)
+        overview, lines = opened.overview, lines_costliest_first(facts)
+        reply = RunReport(run=_line(overview), next=_what_next(overview, {line.status for line in lines}))
+        if not cursor:
+            reply.progress = dict(Counter("answered" if line.status == "succeeded" else line.status for line in lines))
+            reply.missing = [in_tool_terms(gap) for gap in facts.missing() if overview.status != "running"] or None
+            reply.plans = [f"{plan.id}: {plan.status}" for plan in read_review_record(run).plans[-10:]] or None
+        if not cursor and (summary := overview.summary):
+            reply.scoring = f"{summary.dataset}; {summary.settings}"
+            reply.ci95 = [round(bound, 3) for bound in summary.overall.average_score_ci95 or ()] or None
+            reply.causes = [
+                CauseLine(
+                    cause=c.root_cause,
+                    tasks=c.tasks,
+                    score_lost=round(c.score_lost, 4),
+                    advice=describe(c.root_cause).advice if rank < 3 else None,
+                )
+                for rank, c in enumerate(summary.failure_analysis.score_lost)
+            ] or None
+            reply.citations = [cited(run.id, names.TASK_METRICS)]
+
+        def described(line: Any) -> TaskLine:
+            diagnosis = diagnosis_of(facts, line.task_id, self.settings.hide_gold) if line.root_cause else ""
+            return TaskLine(
+                task_id=line.task_id,
+                status=None if line.status == "succeeded" else line.status,
+                score=rounded(line.score),
+                cause=line.root_cause,
+                diagnosis=one_line(diagnosis, 400) or None,
+            )
+
+        # A task of which there is nothing to say is only named, twenty to a line.
+        plain = [line for line in lines if line.status == "succeeded" and not line.root_cause]
+        named = {
+            name: [line.task_id for line in plain if (line.score is None) == (name == "unscored")]
+            for name in ("perfect", "unscored")
+        }
+        return paged(
+            reply,
+            cursor,
+            100 if cursor else _TASKS_A_PAGE,
+            tasks=([line for line in lines if line.status != "succeeded" or line.root_cause], described),
+            **{name: ([ids[i : i + 20] for i in range(0, len(ids), 20)], " ".join) for name, ids in named.items()},
+        )
+
+    @tool()
+    def query(self, sql: str, cursor: Cursor = "") -> Rows:
+        """Run one DuckDB SELECT over all runs. NULL is unknown.
+        runs(run_id, status, started, agent, model, scripted, rerun_of, dataset, scoring, tasks, score).
+        tasks(run_id, task_id, status, difficulty, question, diagnosis, final_score, bucket, root_cause,
+        execution_time, trajectory_length, tool_calls, tool_failures, total_tokens, cost, confidence, timeout_occurred,
+        pred_rows, pred_cols; DESCRIBE tasks has more). bucket is 'perfect' for a right answer.
+        steps(run_id, task_id, step_index, phase, agent, action, ok, tool_calls, llm_seconds, tool_seconds,
+        input_tokens, output_tokens, thought).
+        tool_calls(run_id, task_id, step_index, tool, ok, malformed, seconds, arguments, error).
+        A run with no evaluation is only in runs. Texts are cut at 1,000 characters."""
+        from dao.analysis.query import select
+        from mcp_server.replies import positions
+
+        (start,) = positions(cursor)
+        result = select(self.settings.catalog.tables(self.settings.hide_gold), sql, start, 201)
+        reply = Rows(columns=result.columns, rows=[], next=" ".join(result.warnings) or None)
+        # Only the rows from the cursor on were fetched.
+        return paged(reply, cursor, 200, rows=(range(start + len(result.rows)), lambda row: result.rows[row - start]))
+
+
+def _line(run: "RunOverview", previous: str | None = None) -> RunLine:
+    overall = run.summary.overall if run.summary else None
+    standing = run.standing
+    notes = [
+        run.rerun_of and str(run.rerun_of),
+        run.scripted and "scripted: says nothing about a model",
+        not run.summary and "not scored",
+        standing
+        and standing.covered_tasks < standing.scorable_tasks
+        and f"{standing.score:.3f} over all {standing.scorable_tasks} tasks of the dataset",
+        run.stale and f"score out of date: {run.stale}",
+        run.stop_reason and f"stopped: {one_line(run.stop_reason, 300)}",
+    ]
+    return RunLine(
+        run_id=run.run_id,
+        status=run.status,
+        started=f"{run.started:%Y-%m-%dT%H:%MZ}" if run.started else None,
+        agent=run.agent,
+        model=run.model,
+        tasks=run.tasks,
+        score=rounded(overall.average_score) if overall else None,
+        perfect=overall.perfect_tasks if overall else None,
+        previous=previous,
+        notes="; ".join(str(note) for note in notes if note) or None,
+    )
+
+
+def _what_next(run: "RunOverview", statuses: set[str]) -> str | None:
+    if run.status == "running":
+        return (
+            "A plan waits: list_checkpoints."
+            if "waiting" in statuses
+            else "It is running. Ask again with wait_seconds."
+        )
+    if run.status in ("stopped", "interrupted"):
+        return "resume_run would go on with it."
+    return "evaluate_run would score it." if run.summary is None or run.stale else None
