@@ -27,8 +27,8 @@ def add_prompts(server: Server, read_only: bool) -> None:
         return (
             f"Review the plan that waits in the run {to_json(run_id)}. Call list_checkpoints with wait_seconds. "
             "Check that it covers each part of the question, uses its definitions, keeps ties, and returns only "
-            "the columns that are asked for. Tell me whether you would approve, revise or cancel it, and why; once I agree, call "
-            "resolve_checkpoint."
+            "the columns that are asked for. Tell me whether you would approve, revise or cancel it, and why; "
+            "once I agree, call resolve_checkpoint."
         )
 
     if not read_only:

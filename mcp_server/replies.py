@@ -8,7 +8,6 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, Field
 
 from dao.errors import DaoError
-from dao.store.masking import mask
 from dao.store.redaction import map_texts
 
 CAP = 16_000
@@ -98,7 +97,7 @@ def fitting(text: str, room: int) -> str:
     return text
 
 
-def finished(reply: Reply, clean: Callable[[str], str] = mask) -> dict[str, Any]:
+def finished(reply: Reply, clean: Callable[[str], str]) -> dict[str, Any]:
     """The reply as it is sent. Paging leaves only freak cases over the cap, such as a thousand columns."""
     document: dict[str, Any] = map_texts(reply.model_dump(mode="json", exclude_none=True), clean)
     longest = CAP

@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import os
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -14,8 +13,7 @@ from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, To
 
 from dao import __version__
 from dao.errors import DaoError
-from dao.store.masking import excerpt, mask
-from dao.store.redaction import Redactor, secrets_in_environment
+from dao.store.masking import excerpt
 from mcp_server.phrasing import in_tool_terms
 from mcp_server.replies import Reply, as_text, finished
 
@@ -41,13 +39,11 @@ def tool(
 
 
 class Server(MCPServer[Any]):
-    def __init__(self, instructions: str, masks: bool = True, **options: Any) -> None:
+    def __init__(self, instructions: str, clean: Callable[[str], str], **options: Any) -> None:
+        """`clean` is applied to every text that goes out."""
         super().__init__("dao", instructions=instructions, version=__version__, log_level="WARNING", **options)
-        self._redactor, self._masks = Redactor(secrets_in_environment(os.environ)), masks
+        self.clean = clean
         self._arguments: dict[str, list[str]] = {}
-
-    def clean(self, text: str) -> str:
-        return mask(self._redactor.text(text)) if self._masks else self._redactor.text(text)
 
     def add_group(self, group: object, read_only: bool = False, left_out: Container[str] = ()) -> None:
         for name, function in vars(type(group)).items():

@@ -1,12 +1,14 @@
 """What the user allowed when they started the server."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dao.errors import DaoError
+from dao.store.masking import masker
 
 if TYPE_CHECKING:
     from dao.analysis.catalog import Catalog
@@ -35,6 +37,10 @@ class Settings:
                     raise DaoError(
                         f"{flag} {path} is not there. Clients start a server in any folder: use absolute paths."
                     )
+
+    @cached_property
+    def mask(self) -> Callable[[str], str]:
+        return masker(os.environ)
 
     @cached_property
     def catalog(self) -> "Catalog":

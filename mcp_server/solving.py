@@ -1,5 +1,6 @@
 """`dao mcp --solve`: the assistant is the agent. No tool here gives gold, a score or another run."""
 
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Annotated, Any
@@ -10,6 +11,7 @@ from pydantic import BaseModel, Field
 from dao.datasets.dataset import DatasetChoice
 from dao.errors import DaoError
 from dao.execution.attended import AttendedRun
+from dao.store.redaction import Redactor, secrets_in_environment
 from dao.tools.child.limits import cut
 from dao.tools.toolbox import DescribeData, ExecutePython, ExecuteSql, ListContext, ReadDoc, SubmitAnswer, Tool
 from mcp_server.replies import CAP, Cursor, Page, Reply, as_text, fitting, paged, paged_text
@@ -141,6 +143,6 @@ def solver(settings: Settings) -> Server:
             await run.finish()
 
     # Masking would change the data that the assistant has to report.
-    server = Server(_INSTRUCTIONS, masks=False, lifespan=lifespan)
+    server = Server(_INSTRUCTIONS, Redactor(secrets_in_environment(os.environ)).text, lifespan=lifespan)
     server.add_group(Solving(run), left_out=() if run.is_sandboxed else ("execute_python",))
     return server

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -78,13 +78,13 @@ class Catalog:
     def opened(self, run: Run) -> OpenedRun:
         return self._entry(run).opened
 
-    def tables(self, hide_gold: bool) -> "list[Tables]":
+    def tables(self, hide_gold: bool, mask: Callable[[str], str]) -> "list[Tables]":
         from dao.analysis.query import tables_of
 
         entries = [self._entry(run) for run in self.runs()]
         for entry in entries:
             if hide_gold not in entry.tables:
-                entry.tables[hide_gold] = tables_of(entry.facts, entry.opened.overview, hide_gold)
+                entry.tables[hide_gold] = tables_of(entry.facts, entry.opened.overview, hide_gold, mask)
         return [entry.tables[hide_gold] for entry in entries]
 
     def _entry(self, run: Run) -> _Entry:

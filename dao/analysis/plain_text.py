@@ -1,17 +1,18 @@
 """Steps and tables as compact text, for a reader that pays by the token."""
 
 import re
+from collections.abc import Callable
 
 from dao.analysis.tasks import TaskView
 from dao.scoring.diff import Diff, DiffCell
-from dao.store.masking import mask, one_line
+from dao.store.masking import one_line
 from dao.traces.loose import as_text
 from dao.traces.trace import Step, Trace
 
 _COLUMNS, _CELL, _AROUND_A_HIT = 8, 60, 100
 
 
-def step_text(step: Step) -> str:
+def step_text(step: Step, mask: Callable[[str], str]) -> str:
     """Everything that the step holds, masked. The raw reply is left out where it only repeats the calls."""
     parts: list[tuple[str, object]] = [("phase", step.phase), ("told", step.directive), ("thought", step.thought)]
     for call in step.calls:
@@ -28,11 +29,11 @@ def step_text(step: Step) -> str:
     return mask("\n".join(f"{label}: {as_text(value)}" for label, value in parts if value not in (None, "", {}, [])))
 
 
-def find_in_steps(trace: Trace, text: str) -> list[tuple[int, str]]:
+def find_in_steps(trace: Trace, text: str, mask: Callable[[str], str]) -> list[tuple[int, str]]:
     """Each step that holds the text, with the words around it. It is masked first, so no secret can be guessed at."""
     wanted, hits = re.compile(r"\s+".join(map(re.escape, text.split())), re.IGNORECASE), []
     for step in trace.steps if text.strip() else ():
-        whole = step_text(step)
+        whole = step_text(step, mask)
         if found := wanted.search(whole):
             around = whole[max(0, found.start() - _AROUND_A_HIT) : found.end() + _AROUND_A_HIT]
             hits.append((step.index, one_line(around, 420)))

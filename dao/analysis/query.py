@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
@@ -18,7 +18,8 @@ from dao.analysis.tasks import diagnosis_of
 from dao.errors import DaoError, FileError
 from dao.evaluation.records import TASK_METRIC_COLUMNS, CallRow, StepRow, TaskMetrics
 from dao.store import names
-from dao.store.masking import excerpt, mask
+from dao.store.masking import excerpt
+from dao.store.redaction import map_texts
 from dao.store.spreadsheet import read_sheet
 
 SECONDS = 10
@@ -70,7 +71,7 @@ class Selected:
     warnings: list[str]
 
 
-def tables_of(facts: RunFacts, run: RunOverview, hide_gold: bool) -> Tables:
+def tables_of(facts: RunFacts, run: RunOverview, hide_gold: bool, mask: Callable[[str], str]) -> Tables:
     """Masked as they are loaded, since SQL could spell a secret out in pieces."""
     summary, secret = run.summary, facts.secret_guidance if hide_gold else {}
     row = RunRow(
@@ -81,13 +82,14 @@ def tables_of(facts: RunFacts, run: RunOverview, hide_gold: bool) -> Tables:
         scoring=summary and str(summary.settings),
         score=summary and summary.overall.average_score,
     )
-    frames = {"runs": _frame("runs", [dict(row)])}
+    frames = {"runs": _frame("runs", [map_texts(dict(row), mask)])}
     warnings = [f"{run.run_id}'s scores are out of date."] * bool(run.stale)
 
     def cleaned(record: BaseModel, **more: object) -> dict[str, Any]:
         values = dict(record) | more | {"run_id": run.run_id}
         hidden = TaskMetrics.REVEALING * hide_gold + ("thought", "arguments", "error") * (values["task_id"] in secret)
-        return values | dict.fromkeys(hidden)
+        masked = {name: mask(value) for name, value in values.items() if isinstance(value, str)}
+        return values | masked | dict.fromkeys(hidden)
 
     try:
         if stored := facts.evaluation:
@@ -141,7 +143,7 @@ def _frame(table: str, rows: Iterable[dict[str, Any]]) -> pd.DataFrame:
     columns: dict[str, list[Any]] = {name: [] for name in order}
     for row in rows:
         for name, values in columns.items():
-            values.append(mask(row[name]) or None if isinstance(row[name], str) else row[name])
+            values.append(None if row[name] == "" else row[name])
 
     def dtype(name: str) -> str:
         kinds = get_args(fields[name].annotation) or [fields[name].annotation]

@@ -1,8 +1,9 @@
 """Masks what looks like a key or a home folder. Other agents' runs were never cleaned, and sites get published."""
 
 import re
+from collections.abc import Callable, Mapping
 
-from dao.store.redaction import REDACTED, redact_urls
+from dao.store.redaction import REDACTED, Redactor, redact_urls, secrets_in_environment
 
 # Inside JSON text a key may follow the two characters \n, which leaves no word boundary.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
@@ -82,3 +83,9 @@ def excerpt(text: str, length: int) -> str:
 
 def one_line(text: str, length: int) -> str:
     return excerpt(" ".join(text[: length + 4000].split()), length)
+
+
+def masker(environment: Mapping[str, str]) -> Callable[[str], str]:
+    """`mask`, and the values of the environment's secrets too."""
+    redactor = Redactor(secrets_in_environment(environment))
+    return lambda text: mask(redactor.text(text))

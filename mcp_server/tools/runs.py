@@ -157,7 +157,7 @@ class Runs(Group):
         from mcp_server.replies import positions
 
         (start,) = positions(cursor)
-        result = select(self.settings.catalog.tables(self.settings.hide_gold), sql, start, 201)
+        result = select(self.settings.catalog.tables(self.settings.hide_gold, self.settings.mask), sql, start, 201)
         reply = Rows(columns=result.columns, rows=[], next=" ".join(result.warnings) or None)
         # Only the rows from the cursor on were fetched.
         return paged(reply, cursor, 200, rows=(range(start + len(result.rows)), lambda row: result.rows[row - start]))

@@ -124,7 +124,7 @@ class Traces(Group):
         reply = Steps(of=len(steps), citation=cited(run.id, f"{task_id}/{names.TRACE}"), steps=[])
         room = room_in(reply)
         for position, step in enumerate(wanted[first:], first):
-            text = step_text(step)
+            text = step_text(step, self.settings.mask)
             if offset and offset >= len(text):
                 raise bad_cursor()
             part = fitting(text[offset : offset + CAP], room - 60)
@@ -167,7 +167,7 @@ class Traces(Group):
                 reply.next_cursor = str(position)
                 break
             trace = view_task(opened[run.id], one, self.settings.hide_gold).trace
-            if found := find_in_steps(trace, text) if trace else []:
+            if found := find_in_steps(trace, text, self.settings.mask) if trace else []:
                 steps = [index for index, _ in found[:40]]
                 reply.hits.append(Hit(run_id=run.id, task_id=one, steps=steps, quoted=found[0][1]))
         if not reply.hits and not reply.next_cursor:

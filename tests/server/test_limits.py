@@ -1,5 +1,6 @@
 """What a client may launch."""
 
+import asyncio
 import json
 import shutil
 import sys
@@ -36,7 +37,7 @@ async def test_only_named_agents_and_datasets_are_launched(project):
 async def test_only_a_snapshot_of_a_named_agent_is_resumed_or_rerun(project):
     project.task()
     agent = project.agent(type="command", command=[sys.executable, "-c", "pass"])
-    project.run()
+    await asyncio.to_thread(project.run)
     allowance = Allowance(project.runs, [agent], [project.dataset], None)
     allowance.require_own_agent(project.open())
     with pytest.raises(DaoError, match="none that this server was started with"):
