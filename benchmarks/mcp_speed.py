@@ -24,7 +24,7 @@ EMPTY = StdioServerParameters(
     command=sys.executable, args=["-c", "from mcp.server import MCPServer; MCPServer().run()"]
 )
 SIZES, STARTS, CALLS = (100, 10_000), 15, 60
-# Each call is about another task, so that no answer is simply remembered.
+# A call about a task takes another each time. An answer about the whole run is remembered until the run changes.
 WARM_CALLS: dict[str, Callable[[int], tuple[str, dict[str, Any]]]] = {
     "get_task": lambda n: ("get_task", {"task_id": f"task_{n}"}),
     "ask, about a task": lambda n: ("ask", {"question": f"why did task {n} fail?"}),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 from pydantic import BaseModel, Field
 
@@ -39,6 +40,10 @@ class Answer(BaseModel):
     """For a question that was declined, some that can be answered."""
 
 
+# These go through every task, so they are kept for as long as a caller keeps the run's facts.
+_ABOUT_WHOLE_RUNS: WeakKeyDictionary[RunFacts, dict[tuple[str, bool], Answer]] = WeakKeyDictionary()
+
+
 @dataclass(frozen=True)
 class Question:
     text: str
@@ -71,9 +76,13 @@ def ask(run: Run, question: Question, facts_of: Callable[[Run], RunFacts] = RunF
         return Answer(
             intent=reading.intent, answer=f"{run.id} has no {unknown[0]}. {suggest(unknown[0], list(facts.tasks))}"
         )
-    return answer_intent(
-        facts, reading.intent, tasks, facts_of(against) if against else None, question.hide_gold, asked
-    )
+    baseline = facts_of(against) if against else None
+    if tasks or baseline or asked.path != run.path or reading.intent not in run_answers.ANSWERS:
+        return answer_intent(facts, reading.intent, tasks, baseline, question.hide_gold, asked)
+    known, key = _ABOUT_WHOLE_RUNS.setdefault(facts, {}), (reading.intent, question.hide_gold)
+    if key not in known:
+        known[key] = answer_intent(facts, reading.intent, [], hide_gold=question.hide_gold)
+    return known[key]
 
 
 def answer_intent(

@@ -34,7 +34,8 @@ def test_model_written_code_reads_no_gold_and_no_secret(project, bubblewrap, san
     run = project.run(sandbox)
 
     leaks = ["CANARY" in str(step["observation"]) for step in project.trace()["steps"][:-1]]
-    assert leaks == [sandbox == "off"] * len(attempts)
+    # SQL is confined even with no sandbox.
+    assert leaks == [sandbox == "off" and attempt["tool"] != "execute_sql" for attempt in attempts]
     assert run.manifest.sandbox == {"required": "bubblewrap", "off": "none"}[sandbox]
 
 
