@@ -68,7 +68,7 @@ class RunReport(Page):
 
 class Rows(Page):
     columns: list[str]
-    rows: list[list[Any]] | None = None
+    rows: list[list[str | bool | int | float | None]] | None = None
 
 
 class Runs(Group):
