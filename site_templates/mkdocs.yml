@@ -27,10 +27,14 @@ extra:
   generator: false
 extra_css:
   - assets/dao.css
+  - assets/controls.css
+  - assets/flow.css
 nav:
   - Overview: index.md
   - Run Intelligence: runs/index.md
   - Task Intelligence: tasks/index.md
+  - Run Launcher: launch/index.md
+  - Demo & Evidence: evidence/index.md
 not_in_nav: |
   /runs/run/
   /tasks/task/

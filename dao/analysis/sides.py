@@ -27,6 +27,7 @@ class Repeats(BaseModel):
 
 
 class ConfidenceBin(BaseModel):
+    place: int = 0
     low: float
     high: float
     mean_confidence: float
@@ -72,23 +73,28 @@ def describe_side(runs: Sequence[RunFacts]) -> Side:
     )
 
 
-def calibration(rows: Sequence[TaskMetrics]) -> Calibration | None:
+def confidence_bin(row: TaskMetrics) -> int | None:
     """Only a confidence from 0 to 1 counts: another scale would be a guess."""
-    stated = [
-        (row.confidence, row.bucket == "perfect")
+    if row.final_score is None or row.confidence is None or not 0 <= row.confidence <= 1:
+        return None
+    return min(int(row.confidence * _CONFIDENCE_BINS + 1e-9), _CONFIDENCE_BINS - 1)
+
+
+def calibration(rows: Sequence[TaskMetrics]) -> Calibration | None:
+    placed = [
+        (place, row.confidence or 0, row.bucket == "perfect")
         for row in rows
-        if row.final_score is not None and row.confidence is not None and 0 <= row.confidence <= 1
+        if (place := confidence_bin(row)) is not None
     ]
+    stated = [(confidence, right) for _, confidence, right in placed]
     if not stated:
         return None
     bins = []
     for number in range(_CONFIDENCE_BINS):
-        inside = [
-            pair for pair in stated if min(int(pair[0] * _CONFIDENCE_BINS + 1e-9), _CONFIDENCE_BINS - 1) == number
-        ]
+        inside = [(confidence, right) for place, confidence, right in placed if place == number]
         if perfect := rate(sum(right for _, right in inside), len(inside)):
             low, high, middle = number / _CONFIDENCE_BINS, (number + 1) / _CONFIDENCE_BINS, mean([c for c, _ in inside])
-            bins.append(ConfidenceBin(low=low, high=high, mean_confidence=middle, perfect=perfect))
+            bins.append(ConfidenceBin(place=number, low=low, high=high, mean_confidence=middle, perfect=perfect))
     return Calibration(
         answers=len(stated),
         mean_confidence=mean([confidence for confidence, _ in stated]),

@@ -3,17 +3,19 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from dao import wording
 from dao.analysis.facts import RunFacts
 from dao.analysis.runs import OpenedRun, RunOverview
+from dao.analysis.story import StoryStep, story_of
 from dao.errors import FileError
 from dao.evaluation.failures import explain_no_answer
 from dao.evaluation.records import TaskMetrics
 from dao.evaluation.summary import Summary
 from dao.review.record import withheld_from
 from dao.scoring.diff import MAX_DIFF_ROWS, Diff
+from dao.store.checkpoints import Review, read_review
 from dao.store.names import natural_order
 from dao.store.redaction import map_texts
 from dao.traces.attempt import Attempt, read_attempt
@@ -51,6 +53,9 @@ class TaskView(TaskLine):
     answer: AnswerPreview | None = None
     """Given only where there is no diff, which shows the answer too."""
     trace: Trace | None = None
+    story: list[StoryStep] = Field(default_factory=list)
+    review: Review | None = None
+    """Of its plan, at the checkpoint."""
 
     def line(self) -> TaskLine:
         return TaskLine(**{name: getattr(self, name) for name in TaskLine.model_fields})
@@ -138,6 +143,12 @@ def _view(opened: OpenedRun, task_id: str, is_own: bool, hide_gold: bool) -> Tas
             view.diagnosis = explain_no_answer(attempt).sentence
         elif attempt.damage:
             view.warnings.append(wording.sentence(f"unreadable: {attempt.damage}"))
+    if attempt and attempt.trace:
+        try:
+            view.review = read_review(opened.run, task_id) if opened.run.manifest else None
+        except FileError as error:
+            view.warnings.append(wording.sentence(f"unreadable: {error.portable}"))
+        view.story = story_of(attempt.trace, view.review)
     if hide_gold and view.trace:
         view.trace.extra = {}  # A team's harness may have noted the expected answer there.
     _add_evaluation(view, opened, hide_gold)

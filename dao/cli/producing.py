@@ -1,5 +1,6 @@
-"""Commands that write: demo, eval and build. Each imports only what it uses, so that dao starts quickly."""
+"""Commands that write: demo, eval, build and serve. Each imports only what it uses, so that dao starts quickly."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,10 @@ from dao.cli import options
 from dao.cli.options import DEFAULT_RUNS, RUN_HELP, command_line
 from dao.errors import DaoError
 from dao.wording import count, listing
+
+Out = Annotated[Path, typer.Option(metavar="DIR", help="The site's folder.")]
+Title = Annotated[str | None, typer.Option(metavar="TEXT", help="The site's name.")]
+HideGold = Annotated[bool, typer.Option("--hide-gold", help="Leave out gold, diffs and what quotes them.")]
 
 
 def demo(
@@ -69,9 +74,9 @@ def evaluate(
 
 def build(
     references: Annotated[list[str] | None, typer.Argument(metavar="[RUN]...", help="Default: every run.")] = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The site's folder.")] = Path("artifacts/site"),
-    title: Annotated[str | None, typer.Option(metavar="TEXT", help="The site's name.")] = None,
-    hide_gold: Annotated[bool, typer.Option("--hide-gold", help="Leave out gold, diffs and what quotes them.")] = False,
+    out: Out = Path("artifacts/site"),
+    title: Title = None,
+    hide_gold: HideGold = False,
     evaluate: Annotated[
         bool, typer.Option("--evaluate", help="First score the runs that are unscored or out of date.")
     ] = False,
@@ -114,3 +119,23 @@ def build(
         if ids:
             terminal.say(f"{label}: {listing(ids, 5)}.{hint}")
     terminal.say(f"Open {site.index.resolve().as_uri()}")
+
+
+def serve(
+    references: Annotated[list[str] | None, typer.Argument(metavar="[RUN]...", help="Default: every run.")] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="On 127.0.0.1; 0 picks one.")] = 8000,
+    out: Out = Path("artifacts/site"),
+    title: Title = None,
+    hide_gold: HideGold = False,
+    runs_dir: options.RunsDir = DEFAULT_RUNS,
+) -> None:
+    """Build the site, serve it, and keep it up to date as the runs go on."""
+    from dao.cli import terminal
+    from dao.site.build import SiteOptions
+    from dao.workflows.serve import serve
+
+    def ready(address: str) -> None:
+        terminal.say(f"Serving {address} until Ctrl-C.")
+
+    with suppress(KeyboardInterrupt):
+        serve(references or (), runs_dir, SiteOptions(out, title, hide_gold), port, terminal.Lines(True), ready)

@@ -67,7 +67,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], wrapping: 
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
-class _Lines:
+class Lines:
     """Progress for a log."""
 
     def __init__(self, with_notes: bool) -> None:
@@ -104,7 +104,7 @@ class _Bar:
 @contextmanager
 def progress(with_notes: bool = True) -> Iterator[Progress]:
     if not sys.stderr.isatty():
-        yield _Lines(with_notes)
+        yield Lines(with_notes)
         return
     from rich import progress as rich
 

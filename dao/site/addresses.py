@@ -1,5 +1,7 @@
 """Where each page lives, from the site's root."""
 
+from functools import lru_cache
+
 from dao.store.files import digest_text
 from dao.store.masking import mask
 from dao.store.names import slug
@@ -7,6 +9,9 @@ from dao.store.names import slug
 OVERVIEW = "index.html"
 RUN_LIST = "runs/index.html"
 TASK_LIST = "tasks/index.html"
+LAUNCHER = "launch/index.html"
+TOUR = "evidence/index.html"
+SEARCH_INDEX = "tasks/diagnoses.js"
 
 
 def run_page(run_id: str) -> str:
@@ -43,5 +48,11 @@ def task_across_runs(task_id: str) -> str:
     return f"tasks/{_segment(task_id)}/index.html"
 
 
+def tag(kind: str, value: str) -> str:
+    """What a row of tasks can be filtered by. As a link's fragment, it turns that filter on."""
+    return f"{kind}-{_segment(value)}"
+
+
+@lru_cache(maxsize=2**16)
 def _segment(name: str) -> str:
     return slug(name) if mask(name) == name else f"masked.{digest_text(name)[-12:]}"

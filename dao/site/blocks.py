@@ -15,12 +15,14 @@ _SHOWN_CHARACTERS = 4_000
 _SHOWN_ROWS, _SHOWN_COLUMNS, _SHOWN_CELL = 20, 30, 200
 _LONG_TEXT = 80
 _MOST_PARTS = 8
+_LANGUAGES = {"sql": "sql", "query": "sql", "code": "python", "script": "python"}
 
 
 @dataclass
 class Block:
     label: str
     text: str = ""
+    language: str | None = None
     columns: list[str] = field(default_factory=list)
     rows: list[list[str]] = field(default_factory=list)
     facts: list[tuple[str, str]] = field(default_factory=list)
@@ -58,9 +60,9 @@ class Blocks:
     def text(self, label: str, value: Any) -> Block:
         text = _readable(value)
         if len(text) <= _SHOWN_CHARACTERS:
-            return Block(label, text)
+            return Block(label, text, _LANGUAGES.get(label))
         cut = f"the first {_SHOWN_CHARACTERS:,} of {len(text):,} characters"
-        return Block(label, excerpt(text, _SHOWN_CHARACTERS), cut=cut, whole=self.attach(text))
+        return Block(label, excerpt(text, _SHOWN_CHARACTERS), _LANGUAGES.get(label), cut=cut, whole=self.attach(text))
 
     def attach(self, text: str) -> str:
         self._files += 1

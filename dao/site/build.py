@@ -3,27 +3,27 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 
 from pydantic import BaseModel
 
-from dao.analysis.facts import FactsCache
-from dao.analysis.runs import open_facts
-from dao.analysis.tasks import TaskLine
+from dao.bundled import bundled
 from dao.errors import FileError
-from dao.evidence.dossier import Dossier
 from dao.progress import SILENT, Progress
 from dao.site import addresses
+from dao.site.briefs import ComparisonBrief, Nothing, RunBrief
 from dao.site.charts import chart_library
-from dao.site.comparison_pages import plan_comparisons, write_cohort_page, write_comparison_pages
-from dao.site.evidence_page import write_evidence_page
+from dao.site.comparison_pages import wanted_comparisons, write_comparison_pages
 from dao.site.folder import site_folder
 from dao.site.index_pages import write_index_pages
+from dao.site.parts import Parts
 from dao.site.renderer import Renderer
+from dao.site.run_contents import write_run_contents
 from dao.site.run_page import write_run_page
-from dao.site.shells import make_theme
-from dao.site.task_page import write_task_pages
-from dao.store.files import to_utf8
+from dao.site.tour_page import featured_run, write_tour_page
+from dao.store.files import digest_json, to_utf8
 from dao.store.links import reruns_of
 from dao.store.reviews import read_plans
 from dao.store.run import Run
@@ -47,44 +47,92 @@ class BuiltSite(BaseModel):
 
 
 def build_site(runs: Sequence[Run], options: SiteOptions, progress: Progress = SILENT) -> BuiltSite:
-    facts_of = FactsCache()
-    opened_runs = [open_facts(facts_of(run)) for run in _with_reruns(runs)]
-    overviews = [opened.overview for opened in opened_runs]
-    dossiers = {opened.run.id: Dossier(opened.run, options.hide_gold, facts_of) for opened in opened_runs}
-    comparisons = plan_comparisons(overviews, dossiers)
-    ids = {opened.run.path: opened.run.id for opened in opened_runs}
-    tasks: dict[str, list[TaskLine]] = {}
+    runs = _with_reruns(runs)
     with site_folder(options.out) as folder:
-        theme = make_theme()
-        for name, content in (theme.assets | {"assets/vega.js": to_utf8(chart_library()), ".nojekyll": b""}).items():
-            folder.add(name, content)
-        renderer = Renderer(theme, folder, options.title or "Data Agent Observatory", options.hide_gold)
-        for done, opened in enumerate(opened_runs):
-            progress.advance("Building the site", done, len(opened_runs))
-            run, dossier = opened.run, dossiers[opened.run.id]
-            for damage in opened.overview.damage:
+        renderer = Renderer(folder, options.title or "Data Agent Observatory", options.hide_gold)
+        key = digest_json([options.title, options.hide_gold, _program_stamp()])
+        parts = Parts(folder, key, {run.path: run.id for run in runs})
+        parts.make("assets", "", Nothing, partial(_write_assets, renderer))
+        briefs = []
+        for done, run in enumerate(runs):
+            progress.advance("Building the site", done, len(runs))
+            briefs.append(
+                parts.make(
+                    f"tasks {run.id}", str(run.path), RunBrief, partial(write_run_contents, renderer, parts, run)
+                )
+            )
+            for damage in briefs[-1].overview.damage:
                 progress.warn(f"{run.id}: {damage}")
-            own = [page for page in comparisons if run.id in page.run_ids]
-            tasks[run.id] = write_task_pages(renderer, opened, dossier, own)
-            write_run_page(renderer, opened, tasks[run.id], dossier, own, ids)
-            write_cohort_page(renderer, dossier, own)
-            # A pack goes by its folder's name, as that of `dao pack` does.
-            is_named_so = run.id == run.path.name
-            write_evidence_page(renderer, run.id, dossier if is_named_so else Dossier(Run(run.path), options.hide_gold))
-        for page in comparisons:
-            write_comparison_pages(renderer, page, set(ids.values()))
-        write_index_pages(renderer, overviews, tasks, comparisons)
-        progress.advance("Building the site", len(opened_runs), len(opened_runs))
+        _write_across_runs(renderer, parts, runs, briefs)
+        progress.advance("Building the site", len(runs), len(runs))
+        folder.commit()
+        parts.remember()
+    overviews = [brief.overview for brief in briefs]
     return BuiltSite(
         index=options.out / addresses.OVERVIEW,
-        runs=len(opened_runs),
-        tasks=sum(map(len, tasks.values())),
+        runs=len(runs),
+        tasks=sum(len(brief.tasks) for brief in briefs),
         unscored_runs=[run.run_id for run in overviews if run.summary is None],
         stale_runs=[run.run_id for run in overviews if run.stale],
         unreadable_tasks=[
-            f"{run}/{t.task_id}" for run, lines in tasks.items() for t in lines if t.status == "unreadable"
+            f"{brief.id}/{t.task_id}" for brief in briefs for t in brief.tasks if t.status == "unreadable"
         ],
     )
+
+
+def _write_across_runs(renderer: Renderer, parts: Parts, runs: Sequence[Run], briefs: Sequence[RunBrief]) -> None:
+    """The pages that depend on other runs too, and so may change when one is added."""
+    comparisons = [
+        parts.make(
+            f"comparison {wanted.address}",
+            wanted.model_dump_json(),
+            ComparisonBrief,
+            partial(write_comparison_pages, renderer, parts, wanted),
+        )
+        for wanted in wanted_comparisons(briefs, parts.ids)
+    ]
+    versions = {run.id: parts.version(f"tasks {run.id}") for run in runs}
+
+    def own(run_id: str) -> list[ComparisonBrief]:
+        return [comparison for comparison in comparisons if run_id in comparison.run_ids]
+
+    def key(run_ids: Sequence[str], compared: Sequence[ComparisonBrief]) -> str:
+        return digest_json([[versions[run_id] for run_id in run_ids], [one.model_dump_json() for one in compared]])
+
+    for run, brief in zip(runs, briefs, strict=True):
+        parts.make(
+            f"run {run.id}",
+            key([run.id], own(run.id)),
+            Nothing,
+            partial(write_run_page, renderer, parts, run, brief, own(run.id)),
+        )
+    parts.make(
+        "indexes", key(list(versions), comparisons), Nothing, partial(write_index_pages, renderer, briefs, comparisons)
+    )
+    featured = next(
+        ((run, brief) for run, brief in zip(runs, briefs, strict=True) if brief is featured_run(briefs)), None
+    )
+    parts.make(
+        "tour",
+        key(list(versions), comparisons),
+        Nothing,
+        partial(write_tour_page, renderer, parts, featured, briefs, comparisons),
+    )
+
+
+def _write_assets(renderer: Renderer) -> Nothing:
+    for name, content in (
+        renderer.theme.assets | {"assets/vega.js": to_utf8(chart_library()), ".nojekyll": b""}
+    ).items():
+        renderer.folder.add(name, content)
+    return Nothing()
+
+
+def _program_stamp() -> list[object]:
+    """Any other code or template may give other pages."""
+    sources = [*Path(__file__).parents[1].rglob("*.py"), *bundled("site_templates").rglob("*.*")]
+    files = sorted((str(path), path.stat().st_mtime_ns) for path in sources)
+    return [files, *map(version, ("mkdocs-material", "altair", "vl-convert-python"))]
 
 
 def _with_reruns(runs: Sequence[Run]) -> list[Run]:
@@ -94,4 +142,5 @@ def _with_reruns(runs: Sequence[Run]) -> list[Run]:
         with suppress(FileError):
             reruns[run.path] = [named.get(rerun.path, rerun) for rerun in reruns_of(run, read_plans(run))]
     placed = {rerun.path for some in reruns.values() for rerun in some}
-    return distinct_ids([one for run in runs if run.path not in placed for one in (run, *reruns.get(run.path, ()))])
+    ordered = [one for run in runs if run.path not in placed for one in (run, *reruns.get(run.path, ()))]
+    return [run.again() for run in distinct_ids(ordered)] if ordered else []

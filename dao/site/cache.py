@@ -13,11 +13,14 @@ from dao.store.files import digest_file, digest_json, read_text, write_atomicall
 
 def cached(name: str, make: Callable[[], str], packages: Iterable[str], sources: Iterable[Path] = ()) -> str:
     """It is made anew for another version of one of the packages, or other content in one of the sources."""
-    key = digest_json([name, *map(version, packages), *map(digest_file, sources)])[-24:]
-    path = user_cache_path("data-agent-observatory") / key
+    path = cache_file([name, *map(version, packages), *map(digest_file, sources)])
     with contextlib.suppress(FileError):
         return read_text(path)
     text = make()
     with contextlib.suppress(FileError):
         write_atomically(path, text)
     return text
+
+
+def cache_file(key: object) -> Path:
+    return user_cache_path("data-agent-observatory") / digest_json(key)[-24:]

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -19,7 +19,7 @@ _COLOURS: dict[Tone, str] = {
     "bad": "#d9594c",
     "none": "#8a93a3",
 }
-_MOST_BARS = 25
+_MOST_BARS, _MOST_POINTS = 25, 60
 _ROW_HEIGHT = 33  # As in the table beside the chart.
 
 
@@ -31,6 +31,17 @@ class Bar(NamedTuple):
     interval: tuple[float, float] | None = None
     failed: float = 0
     """The part of the value that is drawn as bad."""
+    link: str | None = None
+    """To the tasks behind it."""
+    start: float = 0
+
+
+class Point(NamedTuple):
+    label: str
+    score: float
+    interval: tuple[float, float] | None
+    is_marked: bool
+    link: str
 
 
 def bar_chart(bars: Sequence[Bar], axis: str, is_score: bool = False) -> dict[str, Any] | None:
@@ -42,7 +53,10 @@ def bar_chart(bars: Sequence[Bar], axis: str, is_score: bool = False) -> dict[st
             # The number keeps equal labels apart and in order; the axis doesn't show it.
             "key": f"{position:02} {one_line(mask(bar.label), 40)}",
             "value": bar.value,
+            "start": bar.start,
             "failed": bar.failed,
+            "link": bar.link,
+            "tip": one_line(mask(f"{bar.label}: {bar.caption}".rstrip(": ")), 200),
             "low": bar.interval[0] if bar.interval else None,
             "high": bar.interval[1] if bar.interval else None,
             "end": bar.interval[1] if bar.interval else bar.value,
@@ -52,55 +66,83 @@ def bar_chart(bars: Sequence[Bar], axis: str, is_score: bool = False) -> dict[st
         for position, bar in enumerate(bars[:_MOST_BARS])
     ]
     whole_numbers = all(isinstance(bar.value, int) for bar in bars)
-    return _spec(axis, is_score, whole_numbers) | {"datasets": {"rows": rows}, "height": _ROW_HEIGHT * len(rows)}
+    return _spec(_bars, axis, is_score, whole_numbers) | {"datasets": {"rows": rows}, "height": _ROW_HEIGHT * len(rows)}
+
+
+def line_chart(points: Sequence[Point]) -> dict[str, Any] | None:
+    rows = [
+        {
+            "key": f"{position:02} {one_line(mask(point.label), 40)}",
+            "value": point.score,
+            "low": point.interval and point.interval[0],
+            "high": point.interval and point.interval[1],
+            "shape": "diamond" if point.is_marked else "circle",
+            "colour": _COLOURS["partly" if point.is_marked else "main"],
+            "link": point.link,
+            "tip": one_line(mask(f"{point.label}: {point.score:.3f}"), 200),
+        }
+        for position, point in enumerate(points[-_MOST_POINTS:])
+    ]
+    return _spec(_line) | {"datasets": {"rows": rows}, "height": 190} if len(rows) > 1 else None
 
 
 @cache
-def _spec(axis: str, is_score: bool, whole_numbers: bool) -> dict[str, Any]:
+def _spec(layers: Callable[..., list[Any]], *arguments: object) -> dict[str, Any]:
     """Cached on disk too, since Altair takes a second to import and to validate."""
-    name = f"bars {axis} {is_score} {whole_numbers}"
-    text = cached(name, lambda: json.dumps(_bars(axis, is_score, whole_numbers)), ["altair"], [Path(__file__)])
-    return dict(json.loads(text))
+
+    def make() -> str:
+        import altair as alt
+
+        chart = (
+            alt.layer(*layers(*arguments), data=alt.NamedData("rows"))
+            .properties(
+                width="container",
+                autosize=alt.AutoSizeParams(type="fit-x", contains="padding"),
+                background="transparent",
+                padding={"left": 5, "top": 8, "right": 16, "bottom": 5},
+            )
+            .configure(font="system-ui, sans-serif", aria=False)
+            .configure_axis(labelFontSize=12, titleFontSize=12, titleFontWeight="normal", domain=False, ticks=False)
+            .configure_view(stroke=None)
+        )
+        return json.dumps({key: value for key, value in chart.to_dict().items() if key != "$schema"})
+
+    return dict(json.loads(cached(f"{layers.__name__} {arguments}", make, ["altair"], [Path(__file__)])))
 
 
-def _bars(axis: str, is_score: bool, whole_numbers: bool) -> dict[str, Any]:
+def _line() -> list[Any]:
+    import altair as alt
+
+    labels = alt.Axis(
+        title=None, labelExpr="slice(datum.value, 3)", labelAngle=0, labelLimit=110, labelOverlap=True, labelPadding=8
+    )
+    base = alt.Chart().encode(x=alt.X("key:O", axis=labels))
+    score = alt.Y(
+        "value:Q", scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(title="Score, with 95% interval", tickCount=5)
+    )
+    looks = {"shape": alt.Shape("shape:N", scale=None), "color": alt.Color("colour:N", scale=None)}
+    return [
+        base.mark_line(color=_COLOURS["main"], strokeWidth=2).encode(y=score),
+        base.mark_rule(strokeWidth=1.5).encode(y="low:Q", y2="high:Q"),
+        base.mark_point(filled=True, size=170, opacity=1).encode(y=score, tooltip="tip:N", **looks),
+    ]
+
+
+def _bars(axis: str, is_score: bool, whole_numbers: bool) -> list[Any]:
     import altair as alt
 
     scale = alt.Scale(domain=[0, 1]) if is_score else alt.Scale(zero=True)
-    ticks = alt.Axis(
-        title=axis,
-        tickCount=5,
-        labelSeparation=6,
-        tickMinStep=1 if whole_numbers else alt.Undefined,
-        domain=False,
-        ticks=False,
-    )
-    labels = alt.Axis(
-        title=None, labelExpr="slice(datum.value, 3)", labelLimit=170, labelPadding=8, domain=False, ticks=False
-    )
-    base = alt.Chart().encode(y=alt.Y("key:N", axis=labels))
-    value = alt.X("value:Q", scale=scale, axis=ticks)
-    layers = [base.mark_bar(height=16, cornerRadiusEnd=3).encode(x=value, color=alt.Color("colour:N", scale=None))]
-    if is_score:
-        layers.append(base.mark_rule(strokeWidth=1.5).encode(x="low:Q", x2="high:Q"))
-    else:
-        layers.append(base.mark_bar(height=16, color=_COLOURS["bad"]).encode(x="failed:Q"))
-    layers.append(base.mark_text(align="left", dx=6, fontSize=12).encode(x="end:Q", text="caption:N"))
-    chart = (
-        alt.layer(*layers, data=alt.NamedData("rows"))
-        .properties(
-            width="container",
-            autosize=alt.AutoSizeParams(type="fit-x", contains="padding"),
-            background="transparent",
-            padding={"left": 5, "top": 5, "right": 16, "bottom": 5},
-        )
-        .configure(font="system-ui, sans-serif", aria=False)
-        .configure_axis(labelFontSize=12, titleFontSize=12, titleFontWeight="normal")
-        .configure_view(stroke=None)
-    )
-    spec: dict[str, Any] = chart.to_dict()
-    del spec["$schema"]
-    return spec
+    ticks = alt.Axis(title=axis, tickCount=5, labelSeparation=6, tickMinStep=1 if whole_numbers else alt.Undefined)
+    labels = alt.Axis(title=None, labelExpr="slice(datum.value, 3)", labelLimit=170, labelPadding=8)
+    base = alt.Chart().encode(y=alt.Y("key:N", axis=labels), tooltip="tip:N")
+    value, colour = alt.X("value:Q", scale=scale, axis=ticks), alt.Color("colour:N", scale=None)
+    return [
+        base.mark_bar(height=16, cornerRadius=2, minBandSize=1).encode(x=value, x2="start:Q", color=colour),
+        base.mark_rule(strokeWidth=1.5).encode(x="low:Q", x2="high:Q")
+        if is_score
+        else base.mark_bar(height=16, color=_COLOURS["bad"]).encode(x="failed:Q"),
+        base.mark_text(align="left", dx=6, fontSize=12).encode(x="end:Q", text="caption:N"),
+    ]
 
 
 def chart_library() -> str:

@@ -1,114 +1,123 @@
 """The pages that set runs side by side: comparisons, their tasks, and a run's cohort."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from dao import wording
-from dao.analysis.comparison import Comparison, compare_sides
-from dao.analysis.facts import RunFacts
+from dao.analysis.comparison import compare_sides
 from dao.analysis.ranking import predecessors
-from dao.analysis.runs import RunOverview
 from dao.analysis.saved import compared_run
+from dao.analysis.statistics import PairedStatistics
 from dao.analysis.task_comparison import compare_task
 from dao.evaluation.intervals import wilson
 from dao.evidence.dossier import Dossier
 from dao.site import addresses
+from dao.site.briefs import ComparisonBrief, RunBrief, WantedComparison
 from dao.site.charts import Bar, bar_chart
+from dao.site.parts import Parts
 from dao.site.renderer import Renderer
+from dao.store.run import Run
+
+_NOT_THE_AGENT = ("arguments.", "scoring.", "git.", "dao_version", "sandbox", "prompt_version.digest")
 
 
-@dataclass
-class ComparisonPage:
-    address: str
-    a: Sequence[RunFacts]
-    b: Sequence[RunFacts]
-    result: Comparison
-    task_ids: set[str]
-    """Those that get a page of their own."""
-
-    @property
-    def run_ids(self) -> list[str]:
-        return [facts.id for facts in (*self.a, *self.b)]
+def wanted(a: Sequence[Run], b: Sequence[Run], ids: Mapping[Path, str], **more: Any) -> WantedComparison:
+    sides = [{ids.get(run.path, run.id): run.path for run in side} for side in (a, b)]
+    home = next(ids[run.path] for run in (*b, *a) if run.path in ids)
+    address = addresses.comparison_page(home, ",".join(sides[0]), ",".join(sides[1]))
+    return WantedComparison(address=address, a=sides[0], b=sides[1], **more)
 
 
-def plan_comparisons(runs: Sequence[RunOverview], dossiers: Mapping[str, Dossier]) -> list[ComparisonPage]:
-    """Those that were saved, each rerun against its source, and each ranked run against the one before it."""
-    on_site = {dossier.facts.run.path: dossier.facts for dossier in dossiers.values()}
-    pages: dict[tuple[str, str], ComparisonPage] = {}
-
-    def add(a: Sequence[RunFacts], b: Sequence[RunFacts], saved: Comparison | None = None) -> ComparisonPage:
-        a, b = ([on_site.get(facts.run.path, facts) for facts in side] for side in (a, b))
-        key = ",".join(facts.id for facts in a), ",".join(facts.id for facts in b)
-        if key not in pages:
-            result = compare_sides(a, b)
-            if saved and saved.holm_p is not None:
-                result.correct(saved.holm_p)
-            home = next(facts.id for facts in (*b, *a) if facts.run.path in on_site)
-            pages[key] = ComparisonPage(addresses.comparison_page(home, *key), a, b, result, set())
-        return pages[key]
-
-    def shared(page: ComparisonPage) -> set[str]:
-        is_single = len(page.a) == len(page.b) == 1
-        return set(page.a[0].run.task_ids) & set(page.b[0].run.task_ids) if is_single else set()
-
-    for dossier in dossiers.values():
-        for one in dossier.comparisons:
-            page = add(one.a, one.b, one.result)
-            page.task_ids |= shared(page) & {pair.task_id for pair in page.result.tasks if pair.delta}
-        for rerun in dossier.reruns:
-            page = add([dossier.facts], [rerun])
-            page.task_ids |= shared(page)
-    for dossier in dossiers.values():
-        for entry in dossier.saved:
-            sides = [compared_run(dossier.facts.run, side[0]) for side in (entry.a, entry.b) if side]
-            if entry.task_comparison and len(found := [RunFacts(run) for run in sides if run]) == 2:
-                page = add(found[:1], found[1:])
-                page.task_ids |= shared(page) & {entry.task_comparison.task_id}
-    for later, earlier in predecessors(runs).items():
-        add([dossiers[earlier].facts], [dossiers[later].facts])
-    return list(pages.values())
+def comparisons_of(dossier: Dossier, ids: Mapping[Path, str]) -> list[WantedComparison]:
+    """Those that were saved, and each rerun against its source."""
+    run = dossier.facts.run
+    found = [wanted([run], [rerun.run], ids, all_tasks=True) for rerun in dossier.reruns]
+    for one in dossier.comparisons:
+        a, b = ([facts.run for facts in side] for side in (one.a, one.b))
+        if any(compared.path in ids for compared in (*a, *b)):
+            found.append(wanted(a, b, ids, holm_p=one.result.holm_p, changed_tasks=True))
+    for entry in dossier.saved:
+        pair = [other for folder in (*entry.a, *entry.b) if (other := compared_run(run, folder))]
+        if entry.task_comparison and len(pair) == 2 and any(compared.path in ids for compared in pair):
+            found.append(wanted(pair[:1], pair[1:], ids, named_tasks=[entry.task_comparison.task_id]))
+    return found
 
 
-def write_comparison_pages(renderer: Renderer, page: ComparisonPage, on_site: Collection[str]) -> None:
-    result = page.result
-    sides = [(result.a.name, result.pairs, result.mean_a), (result.b.name, result.pairs, result.mean_b)]
-    single = [side[0].id if len(side) == 1 and side[0].id in on_site else None for side in (page.a, page.b)]
+def wanted_comparisons(briefs: Sequence[RunBrief], ids: Mapping[Path, str]) -> list[WantedComparison]:
+    """What the runs ask for, and each ranked run against the one before it."""
+    runs = {run_id: Run(path, run_id) for path, run_id in ids.items()}
+    in_turn = predecessors(brief.overview for brief in briefs).items()
+    merged: dict[str, WantedComparison] = {}
+    for one in [
+        *(one for brief in briefs for one in brief.comparisons),
+        *(wanted([runs[a]], [runs[b]], ids) for b, a in in_turn),
+    ]:
+        first = merged.setdefault(one.address, one.model_copy(deep=True))
+        first.all_tasks, first.changed_tasks = (
+            first.all_tasks or one.all_tasks,
+            first.changed_tasks or one.changed_tasks,
+        )
+        first.named_tasks = sorted({*first.named_tasks, *one.named_tasks})
+        first.holm_p = max(first.holm_p or 0, one.holm_p or 0) or None
+    return list(merged.values())
+
+
+def write_comparison_pages(renderer: Renderer, parts: Parts, asked: WantedComparison) -> ComparisonBrief:
+    a, b = ([parts.facts(Run(path, run_id)) for run_id, path in side.items()] for side in (asked.a, asked.b))
+    result = compare_sides(a, b)
+    if asked.holm_p is not None:
+        result.correct(asked.holm_p)
+    task_ids = a[0].run.task_id_set & b[0].run.task_id_set if len(a) == len(b) == 1 else set()
+    if not asked.all_tasks:
+        task_ids &= {*asked.named_tasks, *(pair.task_id for pair in result.tasks if pair.delta and asked.changed_tasks)}
+    on_site = {facts.id for facts in (*a, *b) if facts.run.path in parts.ids}
+    single = [side[0].id if len(side) == 1 and side[0].id in on_site else None for side in (a, b)]
+    page = {"address": asked.address, "task_ids": task_ids, "a": a, "b": b}
     title = f"{result.b.name} against {result.a.name}"
+    sides = [(result.a.name, result.pairs, result.mean_a), (result.b.name, result.pairs, result.mean_b)]
+    chart = score_chart(sides, [run_id and f"../../{addresses.run_page(run_id)}#tasks" for run_id in single])
     renderer.page(
-        "comparison",
-        page.address,
-        title,
-        page=page,
-        result=result,
-        on_site=on_site,
-        single=single,
-        chart=score_chart(sides),
+        "comparison", asked.address, title, page=page, result=result, on_site=on_site, single=single, chart=chart
     )
-    for task_id in sorted(page.task_ids):
-        task = compare_task(page.a[0], page.b[0], task_id, renderer.hide_gold)
-        address = addresses.task_comparison_page(page.address, task_id)
+    for task_id in sorted(task_ids):
+        task = compare_task(a[0], b[0], task_id, renderer.hide_gold)
+        address = addresses.task_comparison_page(asked.address, task_id)
         renderer.page("task_comparison", address, f"{task_id}: {title}", page=page, task=task, single=single)
+    return ComparisonBrief(
+        address=asked.address,
+        a=result.a.name,
+        b=result.b.name,
+        run_ids=[*asked.a, *asked.b],
+        result=PairedStatistics(**{name: getattr(result, name) for name in PairedStatistics.model_fields}),
+        summary=result.summary,
+        involves_rerun=result.involves_rerun,
+        needs_control=result.needs_control,
+        agent_changes=[change.field for change in result.configuration if not change.field.startswith(_NOT_THE_AGENT)],
+    )
 
 
-def write_cohort_page(renderer: Renderer, dossier: Dossier, comparisons: Sequence[ComparisonPage]) -> None:
-    if (cohort := dossier.cohort) is None:
-        return
-    own = dossier.facts.run.path
-    reruns = {facts.run.path for facts in dossier.reruns}
-    pages = {
-        page.b[0].run.path.name: page
-        for page in comparisons
-        if [f.run.path for f in page.a] == [own] and len(page.b) == 1 and page.b[0].run.path in reruns
-    }
-    address, title = addresses.cohort_page(cohort.run_id), f"Guided reruns of {cohort.run_id}"
-    renderer.page("cohort", address, title, cohort=cohort, pages=pages, chart=score_chart(cohort.arms()))
+def rerun_comparisons(dossier: Dossier, ids: Mapping[Path, str]) -> dict[str, str]:
+    """The address of each rerun's comparison with its source, by the rerun's folder."""
+    return {rerun.run.path.name: wanted([dossier.facts.run], [rerun.run], ids).address for rerun in dossier.reruns}
 
 
-def score_chart(scores: Sequence[tuple[str, int, float | None]]) -> dict[str, Any] | None:
+def write_cohort_page(renderer: Renderer, dossier: Dossier, ids: Mapping[Path, str]) -> None:
+    if cohort := dossier.cohort:
+        address, title = addresses.cohort_page(cohort.run_id), f"Guided reruns of {cohort.run_id}"
+        chart = score_chart(cohort.arms(), ["#tasks"] * len(cohort.arms()))
+        known = dossier.facts.run.task_id_set
+        renderer.page(
+            "cohort", address, title, cohort=cohort, pages=rerun_comparisons(dossier, ids), known=known, chart=chart
+        )
+
+
+def score_chart(
+    scores: Sequence[tuple[str, int, float | None]], links: Sequence[str | None] = ()
+) -> dict[str, Any] | None:
     bars = [
-        Bar(label, score, wording.score(score, 3), interval=wilson(score * tasks, tasks))
-        for label, tasks, score in scores
+        Bar(label, score, wording.score(score, 3), interval=wilson(score * tasks, tasks), link=link)
+        for (label, tasks, score), link in zip(scores, links or [None] * len(scores), strict=True)
         if score is not None
     ]
     return bar_chart(bars, "Average score, with 95% interval", is_score=True)

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from filelock import FileLock
@@ -23,33 +23,38 @@ class SiteMarker(Record):
 
 class SiteFolder:
     def __init__(self, out: Path) -> None:
-        self._out = out
+        self.out = out
+        self.added: list[str] = []
         self._files: set[str] = set()
         self._drafts: dict[str, Path] = {}
 
+    def keep(self, names: Iterable[str]) -> None:
+        self._files.update(names)
+
     def add(self, name: str, content: bytes) -> None:
+        self.added.append(name)
         self._files.add(name)
-        target = self._out / name
+        target = self.out / name
         if not (target.is_file() and target.stat().st_size == len(content) and target.read_bytes() == content):
-            draft = self._drafts.setdefault(name, self._out / _DRAFT / str(len(self._drafts)))
+            draft = self._drafts.setdefault(name, self.out / _DRAFT / str(len(self._drafts)))
             draft.write_bytes(content)
 
     def commit(self) -> None:
-        marker = self._out / MARKER
+        marker = self.out / MARKER
         before = set(read_record(marker, SiteMarker).files) if marker.exists() else set()
         if not self._files <= before:
             # Noted first, so that the next build can clean up even if this one is killed now.
             write_record(marker, SiteMarker(files=sorted(before | self._files)))
         for name, draft in self._drafts.items():
-            (self._out / name).parent.mkdir(parents=True, exist_ok=True)
-            draft.replace(self._out / name)
+            (self.out / name).parent.mkdir(parents=True, exist_ok=True)
+            draft.replace(self.out / name)
         for name in before - self._files:
-            self._remove(self._out / name)
+            self._remove(self.out / name)
         if before - self._files:
             write_record(marker, SiteMarker(files=sorted(self._files)))
 
     def _remove(self, path: Path) -> None:
-        if not path.parent.resolve().is_relative_to(self._out):
+        if not path.parent.resolve().is_relative_to(self.out):
             return
         with contextlib.suppress(FileNotFoundError):
             path.unlink()
@@ -66,6 +71,7 @@ def require_replaceable(out: Path) -> None:
 
 @contextlib.contextmanager
 def site_folder(out: Path) -> Iterator[SiteFolder]:
+    """Nothing in the site changes until the folder is committed."""
     out = out.resolve()
     try:
         require_replaceable(out)
@@ -74,9 +80,7 @@ def site_folder(out: Path) -> Iterator[SiteFolder]:
             shutil.rmtree(out / _DRAFT, ignore_errors=True)
             (out / _DRAFT).mkdir()
             try:
-                folder = SiteFolder(out)
-                yield folder
-                folder.commit()
+                yield SiteFolder(out)
             finally:
                 shutil.rmtree(out / _DRAFT, ignore_errors=True)
     except OSError as error:

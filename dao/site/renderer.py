@@ -1,6 +1,8 @@
 """Renders page templates into shells. Every piece of text is masked and escaped here, whatever the template."""
 
 import re
+import shlex
+from functools import cached_property
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -9,12 +11,13 @@ from markupsafe import Markup, escape
 from dao import __version__, wording
 from dao.analysis.configuration import value_text
 from dao.analysis.effort import FIGURES, figure_text
+from dao.analysis.tasks import TaskLine
 from dao.analysis.verdicts import verdict_label
 from dao.bundled import bundled
 from dao.scoring.causes import describe
 from dao.site import addresses
 from dao.site.folder import SiteFolder
-from dao.site.shells import Theme
+from dao.site.shells import Theme, make_theme
 from dao.store.files import to_utf8
 from dao.store.masking import excerpt, mask, one_line
 
@@ -23,6 +26,8 @@ _SHELLS = {
     "overview": addresses.OVERVIEW,
     "run_list": addresses.RUN_LIST,
     "task_list": addresses.TASK_LIST,
+    "launcher": addresses.LAUNCHER,
+    "tour": addresses.TOUR,
     "run": addresses.run_page("run"),
     "task": addresses.task_page("run", "task"),
     "comparison": addresses.run_page("run"),
@@ -36,10 +41,16 @@ _CODE_SPAN = re.compile(r"(“[^”]*”)|`([^`]+)`")
 
 
 class Renderer:
-    def __init__(self, theme: Theme, folder: SiteFolder, site_title: str, hide_gold: bool) -> None:
-        self._theme, self._folder, self._site_title = theme, folder, site_title
-        self.hide_gold = hide_gold
-        self._templates = Environment(
+    def __init__(self, folder: SiteFolder, site_title: str, hide_gold: bool) -> None:
+        self.folder, self.hide_gold, self._site_title = folder, hide_gold, site_title
+
+    @cached_property
+    def theme(self) -> Theme:
+        return make_theme()
+
+    @cached_property
+    def _templates(self) -> Environment:
+        templates = Environment(
             loader=FileSystemLoader(bundled("site_templates") / "pages"),
             autoescape=True,
             undefined=StrictUndefined,
@@ -48,35 +59,54 @@ class Renderer:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._templates.globals.update(
+        templates.globals.update(
             say=wording,
             figure_names=FIGURES,
             verdict_label=verdict_label,
             at=addresses,
             cause=describe,
-            hide_gold=hide_gold,
+            hide_gold=self.hide_gold,
             version=__version__,
         )
-        self._templates.filters.update(
-            prose=_prose, figure_text=figure_text, value_text=value_text, excerpt=excerpt, one_line=one_line
+        templates.filters.update(
+            prose=_prose,
+            tone=_tone,
+            mark=_mark,
+            shell=shlex.quote,
+            figure_text=figure_text,
+            value_text=value_text,
+            excerpt=excerpt,
+            one_line=one_line,
         )
+        return templates
 
     def page(self, template: str, address: str, title: str, **context: Any) -> None:
         body = self._templates.get_template(f"{template}.html").render(root="../" * address.count("/"), **context)
         slots = {"site": mask(self._site_title), "title": mask(title), "body": Markup(body)}
-        self._folder.add(address, to_utf8(self._theme.shells[_SHELLS[template]].fill(slots)))
+        self.folder.add(address, to_utf8(self.theme.shells[_SHELLS[template]].fill(slots)))
 
     def download(self, address: str, text: str) -> None:
         """For text that is masked already, and must keep its bytes."""
-        self._folder.add(address, to_utf8(text))
+        self.folder.add(address, to_utf8(text))
 
     def text_file(self, address: str, text: str) -> None:
         # Without a BOM, browsers guess the encoding of a .txt file.
-        self._folder.add(address, b"\xef\xbb\xbf" + to_utf8(mask(text)))
+        self.folder.add(address, b"\xef\xbb\xbf" + to_utf8(mask(text)))
 
 
 def _masked(value: object) -> object:
     return mask(value) if type(value) is str else value
+
+
+def _tone(task: TaskLine) -> str:
+    return "none" if task.score is None else "good" if task.bucket == "perfect" else "partly" if task.score else "bad"
+
+
+def _mark(task: TaskLine) -> str:
+    """A sign as well as a colour."""
+    if task.score is None:
+        return "answered" if task.status == "succeeded" else task.status
+    return f"{'✓' if task.bucket == 'perfect' else '◐' if task.score else '✗'} {wording.score(task.score)}"
 
 
 def _prose(sentence: str) -> Markup:

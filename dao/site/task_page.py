@@ -1,20 +1,24 @@
 """The page of one task in one run."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
 from typing import Any
 
 from dao.analysis.runs import OpenedRun, RunOverview
+from dao.analysis.story import StoryStep
 from dao.analysis.tasks import TaskLine, TaskView, view_tasks
 from dao.evidence.dossier import Dossier
-from dao.review.points import review_points
 from dao.review.record import WITHHELD
 from dao.site import addresses
 from dao.site.blocks import Block, Blocks
-from dao.site.comparison_pages import ComparisonPage
+from dao.site.comparison_pages import rerun_comparisons, wanted
 from dao.site.renderer import Renderer
+from dao.store.checkpoints import Checkpoint
 from dao.store.files import to_json
+from dao.store.links import source_of
 from dao.traces.trace import Step, ToolCall
 
 _SHOWN_STEPS = 1_000
@@ -31,6 +35,7 @@ class CallPanel:
 @dataclass(frozen=True)
 class StepPanel:
     step: Step
+    story: StoryStep
     thought: list[Block]
     calls: list[CallPanel]
     detail: list[Block]
@@ -38,31 +43,39 @@ class StepPanel:
 
 
 def write_task_pages(
-    renderer: Renderer, opened: OpenedRun, dossier: Dossier, comparisons: Sequence[ComparisonPage]
-) -> list[TaskLine]:
-    notes = defaultdict(list)
+    renderer: Renderer, opened: OpenedRun, dossier: Dossier, ids: Mapping[Path, str]
+) -> tuple[list[TaskLine], list[Checkpoint]]:
+    """Each task's line, and the checkpoints that wait."""
+    facts, notes, reruns = dossier.facts, defaultdict(list), defaultdict(list)
     for note in dossier.record.annotations:
         notes[note.task_id].append(note)
-    told = dossier.facts.origin.guidance if dossier.facts.origin else {}
-    leaks = dossier.facts.leaks
-    lines = []
+    for rerun in dossier.cohort.tasks if dossier.cohort else ():
+        reruns[rerun.task_id].append(rerun)
+    source, pages = source_of(facts.run), rerun_comparisons(dossier, ids)
+    beside_source = wanted([source], [facts.run], ids).address if source and source.path in ids else None
+    told = facts.origin.guidance if facts.origin else {}
+    lines, waiting = [], []
     for task in view_tasks(opened, dossier.hide_gold):
         review = {
             "notes": notes[task.task_id],
+            "reruns": reruns[task.task_id],
+            "rerun_pages": pages,
+            "beside_source": beside_source if source and task.task_id in source.task_id_set else None,
             "guidance": WITHHELD if task.guidance_withheld else told.get(task.task_id),
-            "guidance_leaks": bool(leaks.get(task.task_id)),
-            "comparisons": [page for page in comparisons if task.task_id in page.task_ids],
+            "guidance_leaks": bool(facts.leaks.get(task.task_id)),
         }
         _write_task_page(renderer, opened.overview, task, review)
         lines.append(task.line())
-    return lines
+        if task.review and task.review.intervention is None:
+            waiting.append(task.review.checkpoint)
+    return lines, waiting
 
 
 def _write_task_page(renderer: Renderer, run: RunOverview, task: TaskView, review: dict[str, Any]) -> None:
     address = addresses.task_page(run.run_id, task.task_id)
     blocks, trace = Blocks(renderer, address), task.trace
     steps = trace.steps if trace else []
-    later = steps[_SHOWN_STEPS:]
+    shown, later = steps[:_SHOWN_STEPS], steps[_SHOWN_STEPS:]
     renderer.page(
         "task",
         address,
@@ -70,18 +83,31 @@ def _write_task_page(renderer: Renderer, run: RunOverview, task: TaskView, revie
         run=run,
         task=task,
         **review,
-        points=review_points(trace) if trace and task.bucket != "perfect" else [],
         question=blocks.of("", task.question),
         reason=blocks.of("Recorded reason", task.failure_reason),
-        panels=[_panel(step, blocks) for step in steps[:_SHOWN_STEPS]],
+        panels=[_panel(step, story, blocks) for step, story in zip(shown, task.story, strict=False)],
+        spans=_spans(shown),
         later_steps=blocks.attach("\n".join(to_json(step.model_dump()) for step in later)) if later else None,
         extra=blocks.of("", trace.extra if trace else None),
     )
 
 
-def _panel(step: Step, blocks: Blocks) -> StepPanel:
+def _spans(steps: Sequence[Step]) -> list[tuple[float, float]]:
+    """Where each step starts on the timeline and how wide it is, in percent: by time where that is known."""
+    total = sum(step.seconds or 0 for step in steps)
+    # Even the quickest step can be seen and clicked.
+    sizes = [max(step.seconds or 0, total / len(steps) / 8) if total else 1.0 for step in steps]
+    whole = sum(sizes)
+    return [
+        (round(100 * (end - size) / whole, 2), round(100 * size / whole, 2))
+        for size, end in zip(sizes, accumulate(sizes), strict=True)
+    ]
+
+
+def _panel(step: Step, story: StoryStep, blocks: Blocks) -> StepPanel:
     return StepPanel(
         step,
+        story,
         blocks.of("", step.thought),
         [
             CallPanel(

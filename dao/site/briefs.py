@@ -1,0 +1,55 @@
+"""What one part of the site tells the others. It is kept between builds, so that no run has to be read for it."""
+
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from dao.analysis.health import Check
+from dao.analysis.runs import RunOverview
+from dao.analysis.statistics import PairedStatistics
+from dao.analysis.tasks import TaskLine
+from dao.store.checkpoints import Checkpoint
+
+
+class Nothing(BaseModel):
+    pass
+
+
+class WantedComparison(BaseModel):
+    address: str
+    a: dict[str, Path]
+    b: dict[str, Path]
+    """Each side's runs, by id."""
+    holm_p: float | None = None
+    all_tasks: bool = False
+    changed_tasks: bool = False
+    named_tasks: list[str] = Field(default_factory=list)
+    """These three say which tasks get a page of their own."""
+
+
+class ComparisonBrief(BaseModel):
+    address: str
+    a: str
+    b: str
+    run_ids: list[str]
+    result: PairedStatistics
+    summary: str
+    involves_rerun: bool
+    needs_control: bool
+    agent_changes: list[str]
+
+
+class RunBrief(BaseModel):
+    overview: RunOverview
+    tasks: list[TaskLine]
+    coverage: list[Check]
+    has_cohort: bool
+    can_be_repeated: bool
+    """From its snapshot."""
+    makes_plans: bool
+    waiting: list[Checkpoint]
+    comparisons: list[WantedComparison]
+
+    @property
+    def id(self) -> str:
+        return self.overview.run_id

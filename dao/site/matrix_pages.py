@@ -1,0 +1,100 @@
+"""Task Intelligence: the matrix of tasks and runs, its search index, and each task across runs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from dao.analysis.runs import RunOverview
+from dao.analysis.tasks import TaskLine
+from dao.datasets.dataset import difficulty_order
+from dao.scoring.causes import describe
+from dao.site import addresses
+from dao.site.briefs import RunBrief
+from dao.site.renderer import Renderer
+from dao.store.files import to_json
+from dao.store.masking import mask, one_line
+from dao.store.names import natural_order
+
+# A cell for every pair would grow with the square of the site, where runs share few tasks.
+_MOST_COLUMNS = 40
+
+
+@dataclass
+class TaskHistory:
+    """One question in every run that has it. Datasets reuse ids, so an id may have several."""
+
+    task_id: str
+    question: str | None
+    attempts: dict[str, tuple[RunOverview, TaskLine]] = field(default_factory=dict)
+
+    @cached_property
+    def unaided(self) -> list[TaskLine]:
+        """Reruns were picked for failing, and may have had help."""
+        return [line for run, line in self.attempts.values() if not run.rerun_of]
+
+    @cached_property
+    def scored(self) -> int:
+        return sum(line.score is not None for line in self.unaided)
+
+    @cached_property
+    def perfect(self) -> int:
+        return sum(line.bucket == "perfect" for line in self.unaided)
+
+    @cached_property
+    def causes(self) -> list[str]:
+        return [cause for cause, _ in Counter(line.root_cause for line in self.unaided).most_common() if cause]
+
+    @property
+    def difficulty(self) -> str | None:
+        return next((line.difficulty for _, line in self.attempts.values() if line.difficulty), None)
+
+    @property
+    def tags(self) -> str:
+        solved = "unscored" if not self.scored else {0: "never", self.scored: "always"}.get(self.perfect, "sometimes")
+        values = [("solved", solved), ("level", self.difficulty), *(("cause", cause) for cause in self.causes)]
+        return " ".join(addresses.tag(kind, value) for kind, value in values if value)
+
+
+def write_matrix_pages(renderer: Renderer, briefs: Sequence[RunBrief]) -> None:
+    histories = _histories(briefs)
+    for task_id, some in histories.items():
+        renderer.page("task_across_runs", addresses.task_across_runs(task_id), task_id, task_id=task_id, histories=some)
+    hardest_first = sorted(
+        (history for some in histories.values() for history in some),
+        key=lambda h: (h.perfect / h.scored if h.scored else 2, -h.scored, natural_order(h.task_id)),
+    )
+    runs = [brief.overview for brief in briefs]
+    newest = sorted(runs, key=lambda run: run.started.timestamp() if run.started else 0)[-_MOST_COLUMNS:]
+    renderer.page(
+        "task_list",
+        addresses.TASK_LIST,
+        "Task Intelligence",
+        histories=hardest_first,
+        columns=[run for run in runs if any(run is shown for shown in newest)],
+        runs=len(runs),
+        levels=sorted({h.difficulty for h in hardest_first if h.difficulty}, key=difficulty_order),
+        causes=sorted({cause for h in hardest_first for cause in h.causes}, key=lambda cause: describe(cause).label),
+    )
+    # A script, since a page that is opened from a folder may fetch nothing else.
+    index = [
+        [mask(f"{line.task_id} in {brief.id}"), addresses.task_page(brief.id, line.task_id), one_line(mask(text), 240)]
+        for brief in briefs
+        for line in brief.tasks
+        if line.root_cause and (text := f"{describe(line.root_cause).label}. {line.diagnosis or ''}")
+    ]
+    renderer.download(addresses.SEARCH_INDEX, f"window.daoDiagnoses = {to_json(index)};\n")
+
+
+def _histories(briefs: Sequence[RunBrief]) -> dict[str, list[TaskHistory]]:
+    found: dict[str, dict[str | None, TaskHistory]] = defaultdict(dict)
+    for brief in briefs:
+        for line in brief.tasks:
+            if line.status != "absent":
+                history = found[line.task_id].setdefault(line.question, TaskHistory(line.task_id, line.question))
+                history.attempts[brief.id] = brief.overview, line
+    for by_question in found.values():
+        # A run that doesn't record its questions most likely asked the only one that is known.
+        if len(by_question) == 2 and (unknown := by_question.pop(None, None)):
+            next(iter(by_question.values())).attempts.update(unknown.attempts)
+    return {task_id: list(by_question.values()) for task_id, by_question in found.items()}

@@ -1,0 +1,108 @@
+"""Demo & Evidence: a five-minute tour of one run, made only of what was recorded."""
+
+from collections.abc import Sequence
+
+from dao.analysis.facts import RunFacts
+from dao.analysis.health import health_of
+from dao.analysis.ranking import rank_runs
+from dao.analysis.runs import open_facts
+from dao.analysis.tasks import TaskLine, costliest_first, view_task
+from dao.ask.answering import answer_intent
+from dao.evidence.claims import claims_of
+from dao.site import addresses
+from dao.site.briefs import ComparisonBrief, Nothing, RunBrief
+from dao.site.index_pages import leading_run
+from dao.site.parts import Parts
+from dao.site.renderer import Renderer
+from dao.site.run_contents import open_dossier
+from dao.store.run import Run
+
+_QUESTIONS = {
+    "score": "What is the score?",
+    "why_failed": "Why did tasks fail?",
+    "by_difficulty": "How does the score change with difficulty?",
+    "runtime": "How long did it take?",
+    "tool_errors": "Which tool calls failed?",
+    "fix_first": "What should be fixed first?",
+    "missing": "What is missing?",
+}
+_TELLING_LENGTH = 12
+
+
+def featured_run(briefs: Sequence[RunBrief]) -> RunBrief | None:
+    """The run that the Overview leads with, or else the first."""
+    lead, _ = leading_run(rank_runs(brief.overview for brief in briefs))
+    return next((brief for brief in briefs if lead is None or brief.id == lead.run.run_id), None)
+
+
+def write_tour_page(
+    renderer: Renderer,
+    parts: Parts,
+    featured: tuple[Run, RunBrief] | None,
+    briefs: Sequence[RunBrief],
+    comparisons: Sequence[ComparisonBrief],
+) -> Nothing:
+    if featured is None:
+        renderer.page("tour", addresses.TOUR, "Demo & Evidence", run=None)
+        return Nothing()
+    run, brief = featured
+    dossier, hide_gold = open_dossier(parts, run, renderer.hide_gold), renderer.hide_gold
+    facts, opened = dossier.facts, open_facts(dossier.facts)
+    own = [one for one in comparisons if run.id in one.run_ids and not one.involves_rerun]
+    example, hard = _example(facts), _hard_case(brief)
+    claims = claims_of(dossier)
+    trajectory = view_task(opened, example, hide_gold) if example else None
+    asked = next((task for task in (trajectory, *brief.tasks) if task and task.question), None)
+    stops = {
+        "The problem": (asked, "No question is recorded. `dao eval` adds them from the dataset."),
+        "A run, end to end": (facts.figures.successful_tasks, "No task of this run has an answer."),
+        "A trajectory": (trajectory, "No task of this run has recorded steps."),
+        "A hard case": (hard, "No task of this run is known to have failed."),
+        "The numbers": (
+            any(claim.id == "score" for claim in claims.allowed),
+            "The run has no score that can be claimed.",
+        ),
+        "The limits": (facts.evaluation, "Without an evaluation, only the general limits are known."),
+    }
+    renderer.page(
+        "tour",
+        addresses.TOUR,
+        "Demo & Evidence",
+        run=brief.overview,
+        brief=brief,
+        briefs=briefs,
+        figures=facts.figures,
+        stops=[(title, None if shown else lack) for title, (shown, lack) in stops.items()],
+        asked=asked,
+        trajectory=trajectory,
+        hard=view_task(opened, hard.task_id, hide_gold) if hard else None,
+        claims=claims,
+        comparisons=own,
+        missing=facts.missing(),
+        health=health_of(facts, any(one.result.readiness == "inferential" for one in own)),
+        answers=[
+            (question, answer_intent(facts, intent, [], hide_gold=hide_gold)) for intent, question in _QUESTIONS.items()
+        ],
+    )
+    return Nothing()
+
+
+def _example(facts: RunFacts) -> str | None:
+    """A right answer if there is one, with a setback on the way if there is one, and short enough to read."""
+    traced = [row for row in facts.rows if row.trajectory_length]
+    best = max(
+        traced,
+        key=lambda row: (
+            row.bucket == "perfect",
+            (row.trajectory_length or 0) <= _TELLING_LENGTH,
+            bool(row.replans or row.recoveries),
+            row.trajectory_length,
+        ),
+        default=None,
+    )
+    return best.task_id if best else None
+
+
+def _hard_case(brief: RunBrief) -> TaskLine | None:
+    failures = (task for task in costliest_first(brief.tasks, brief.overview.summary) if task.status != "absent")
+    return next((task for task in failures if task.root_cause or task.status == "failed"), None)

@@ -1,0 +1,103 @@
+"""`dao serve`: builds the site again and again, and serves it on loopback with a script that shows each change."""
+
+import threading
+import time
+import zlib
+from collections.abc import Callable, Sequence
+from functools import partial
+from http import HTTPStatus
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from dao.errors import DaoError
+from dao.progress import Progress
+from dao.site.build import SiteOptions, build_site
+from dao.store.runs import find_runs, select_runs
+
+_HOST = "127.0.0.1"
+_PAUSE_SECONDS = 0.5
+
+
+def serve(
+    references: Sequence[str],
+    runs_dir: Path,
+    options: SiteOptions,
+    port: int,
+    progress: Progress,
+    ready: Callable[[str], None],
+) -> None:
+    """Goes on until it is interrupted. A build that fails leaves the last good site up."""
+    quiet = _EachWarningOnce(progress)
+
+    def build() -> None:
+        build_site(select_runs(references, runs_dir) if references else find_runs(runs_dir, quiet), options, quiet)
+
+    try:
+        server = ThreadingHTTPServer((_HOST, port), partial(_Pages, directory=str(options.out)))
+    except OSError as error:
+        raise DaoError(f"Port {port} can't be used ({error.strerror}). Give --port another, or 0 for any.") from None
+    with server:
+        build()
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        ready(f"http://{_HOST}:{server.server_port}/")
+        took = 0.0
+        while True:
+            time.sleep(max(_PAUSE_SECONDS, took))  # At most half a core, however large the runs.
+            started = time.monotonic()
+            try:
+                build()
+            except (DaoError, OSError) as error:
+                quiet.warn(f"The site was not rebuilt. {error}")
+            took = time.monotonic() - started
+
+
+class _EachWarningOnce:
+    def __init__(self, progress: Progress) -> None:
+        self._progress, self._said = progress, set[str]()
+
+    def advance(self, activity: str, done: int, total: int, note: str = "") -> None:
+        pass
+
+    def warn(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            self._progress.warn(message)
+
+
+class _Pages(SimpleHTTPRequestHandler):
+    def do_GET(self) -> None:
+        self._answer(with_body=True)
+
+    def do_HEAD(self) -> None:
+        self._answer(with_body=False)
+
+    def _answer(self, with_body: bool) -> None:
+        address = unquote(urlsplit(self.path).path)
+        # Another site could reach this port under a name of its own, and the pages may hold gold.
+        if self.headers.get("Host", "").rpartition(":")[0].lower() not in (_HOST, "localhost"):
+            self.send_error(HTTPStatus.MISDIRECTED_REQUEST)
+            return
+        path = Path(self.translate_path(self.path)) / ("index.html" if address.endswith("/") else "")
+        try:
+            content = None if "/." in address else path.read_bytes()
+        except (OSError, ValueError):
+            content = None
+        if content is None:
+            self.send_error(HTTPStatus.NOT_FOUND)
+            return
+        version = f"{zlib.crc32(content):x}"
+        if path.suffix == ".html":
+            content = content.replace(b"default-src 'none';", b"default-src 'none'; connect-src 'self';", 1)
+            start, end, rest = content.rpartition(b"</body>")
+            content = start + f'<script src="/assets/live.js" data-version="{version}"></script>'.encode() + end + rest
+        self.send_response(HTTPStatus.OK)
+        self.send_header("Content-Type", self.guess_type(path))
+        self.send_header("Content-Length", str(len(content)))
+        self.send_header("Cache-Control", "no-cache")
+        self.send_header("ETag", f'"{version}"')
+        self.end_headers()
+        self.wfile.write(content if with_body else b"")
+
+    def log_message(self, format: str, *arguments: object) -> None:
+        pass

@@ -1,0 +1,19 @@
+// Colours SQL and Python. It only wraps pieces of the text, and makes no markup of it.
+{
+  const grammars = {
+    sql: /(--.*|\/\*[^]*?\*\/)|('(?:[^']|'')*')|\b(\d+(?:\.\d+)?)\b|\b(select|from|where|group|order|by|having|qualify|limit|offset|join|left|right|inner|outer|full|cross|on|using|as|and|or|not|in|is|null|like|ilike|between|case|when|then|else|end|distinct|union|all|with|over|partition|filter|asc|desc|cast|exists|create|table|view|true|false)\b/gi,
+    python: /(#.*)|("""[^]*?"""|'''[^]*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|\b(\d+(?:\.\d+)?)\b|\b(import|from|as|def|class|return|if|elif|else|for|while|in|not|and|or|is|with|try|except|finally|raise|lambda|yield|pass|break|continue|None|True|False)\b/g,
+  };
+  const kinds = ["comment", "string", "figure", "keyword"];
+  for (const block of document.querySelectorAll("pre[data-language]")) {
+    const text = block.textContent;
+    const pieces = [];
+    let done = 0;
+    for (const match of text.matchAll(grammars[block.dataset.language])) {
+      const className = `dao-${kinds[match.slice(1).findIndex(Boolean)]}-token`;
+      pieces.push(text.slice(done, match.index), Object.assign(document.createElement("span"), { className, textContent: match[0] }));
+      done = match.index + match[0].length;
+    }
+    block.replaceChildren(...pieces, text.slice(done));
+  }
+}
