@@ -24,6 +24,7 @@ benchmarks: $(INSTALLED) $(PEER)/bin/inspect
 	$(BIN)/python benchmarks/scoring_scale.py
 	$(BIN)/python benchmarks/wide_table.py
 	$(BIN)/python benchmarks/mcp_speed.py
+	$(BIN)/python benchmarks/site_speed.py $(PEER)/bin/inspect
 	$(BIN)/python benchmarks/executor_speed.py $(PEER)/bin/inspect
 
 $(PEER)/bin/inspect: benchmarks/peer-requirements.txt

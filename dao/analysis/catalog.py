@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING
 
 from dao.analysis.facts import RunFacts
 from dao.analysis.runs import OpenedRun, open_facts
+from dao.datasets.dataset import Dataset
 from dao.errors import DaoError
+from dao.evaluation.stored import remembered_dataset
 from dao.store import names
 from dao.store.run import Run
 from dao.store.runs import find_runs, recency
@@ -28,6 +30,7 @@ _Stamp = tuple[tuple[int, int, int] | None, ...]
 @dataclass
 class _Entry:
     facts: RunFacts
+    dataset: Dataset | None
     stamp: _Stamp
     task_stamp: _Stamp
     checked: float = field(default_factory=time.monotonic)
@@ -98,17 +101,21 @@ class Catalog:
         if entry and (entry.stamp, entry.facts.id) == (stamp, run.id) and entry.facts.run.status != "running":
             if entry.facts.evaluation and time.monotonic() - entry.checked < _RECHECK_SECONDS:
                 return entry
-            if entry.task_stamp == _task_stamp(entry.facts.run):
+            if entry.task_stamp == _task_stamp(entry.facts.run, entry.dataset):
                 entry.checked = time.monotonic()
                 return entry
         fresh = run.again()
-        task_stamp = _task_stamp(fresh)
-        entry = self._entries[run.path] = _Entry(RunFacts(fresh), stamp, task_stamp)
+        dataset = remembered_dataset(fresh)
+        task_stamp = _task_stamp(fresh, dataset)
+        entry = self._entries[run.path] = _Entry(RunFacts(fresh), dataset, stamp, task_stamp)
         return entry
 
 
-def _task_stamp(run: Run) -> _Stamp:
-    return _stamp(f"{run.path}/{task}/{name}" for task in run.task_ids for name in (names.TRACE, names.PREDICTION))
+def _task_stamp(run: Run, dataset: Dataset | None) -> _Stamp:
+    places = [f"{run.path}/{{}}/{name}" for name in (names.TRACE, names.PREDICTION)]
+    if dataset:
+        places += [f"{dataset.task_root}/{{}}/task.json", f"{dataset.gold_root}/{{}}/gold.csv"]
+    return _stamp(task_id.join(place.rsplit("{}", 1)) for task_id in run.task_ids for place in places)
 
 
 def _stamp(paths: Iterable[str | Path]) -> _Stamp:

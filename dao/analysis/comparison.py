@@ -103,10 +103,12 @@ def _cautions(a: Sequence[RunFacts], b: Sequence[RunFacts], pairing: Pairing) ->
     if both := [facts.id for facts in a if any(facts.run.path == other.run.path for other in b)]:
         yield f"{wording.listing(both)} is on both sides, which hides any difference."
     for reason, number in Counter(task.reason for task in pairing.unpaired).items():
-        if reason.startswith("the "):
+        if reason.endswith("has no evaluation"):
+            yield f"{reason}. Run `dao eval` first."
+        elif reason.startswith("the "):
             remedy = "" if "question" in reason else " Score both sides in one `dao eval`."
             yield f"Not paired because {reason}: {wording.count(number, 'task')}.{remedy}"
-    if pairing.a.keys() != pairing.b.keys() and not any(facts.origin for facts in runs):
+    if pairing.pairs and pairing.a.keys() != pairing.b.keys() and not any(facts.origin for facts in runs):
         yield "Tasks that only one side has are left out. Scored with --all-tasks, they would count as 0."
     paired = [pair.task_id for pair in pairing.pairs]
     for side in (pairing.a, pairing.b):

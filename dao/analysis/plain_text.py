@@ -25,7 +25,7 @@ def step_text(step: Step, mask: Callable[[str], str]) -> str:
         step.detail or (step.calls and not any(call.malformed for call in step.calls))
     ):
         parts.append(("raw reply", step.raw_response))
-    parts += [("detail", step.detail), ("other fields", step.extra)]
+    parts += [("detail", step.detail), ("other fields", {k: v for k, v in step.extra.items() if v is not None})]
     return mask("\n".join(f"{label}: {as_text(value)}" for label, value in parts if value not in (None, "", {}, [])))
 
 

@@ -124,6 +124,8 @@ def select(runs: Sequence[Tables], sql: str, start: int, most: int) -> Selected:
             result = database.sql(statements[0].query)
             rows = result.limit(most, start).fetchall()
             warnings = [warning for run in runs for warning in run.warnings]
+            if unscored := sum("tasks" not in run.frames for run in runs):
+                warnings.insert(0, f"Runs with no evaluation ({unscored:,}) have rows only in the table runs.")
             return Selected(result.columns, [[*map(_plain, row)] for row in rows], warnings[:5])
         except duckdb.InterruptException:
             raise DaoError(f"The query took more than {SECONDS} seconds. Filter or aggregate more.") from None

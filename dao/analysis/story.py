@@ -5,7 +5,7 @@ from pydantic import BaseModel
 from dao.review.points import step_summary
 from dao.store.checkpoints import Review
 from dao.store.masking import one_line
-from dao.traces.trace import Phase, Step, Trace
+from dao.traces.trace import Phase, Step, Trace, phase_of_tool
 
 _GROUPS: dict[Phase, str] = {
     "explore": "Explore",
@@ -85,6 +85,8 @@ def _label(step: Step, tool: str | None, is_replan: bool) -> str:
         return "Turn the draft down" if _rejects(step) else "Check the draft"
     if step.phase in ("review", "answer"):
         return "Review the plan" if step.phase == "review" else "Answer"
+    if phase_of_tool(tool) == "answer":
+        return "Draft an answer"
     words = (tool or "").lower().split("_")
     fallback = one_line((tool or step.raw_action).strip("_").replace("_", " "), 40).capitalize() or "Step"
     return next((label for word, label in _LABELS.items() if word in words), fallback)

@@ -143,7 +143,7 @@ def _moved(both: Compared, sign: int, verb: str) -> Lines:
         why = f" ({'now' if sign < 0 else 'was'}: {describe(cause).label.lower()})" if cause else ""
         yield f"- {pair.task_id}: {before} → {after}{why}"
     yield "`dao compare` has the rest." * (len(moved) > _MANY)
-    yield from _cautions(both)
+    yield from significance(both)
 
 
 def _cautions(both: Compared) -> Lines:

@@ -47,6 +47,7 @@ class RunBrief(BaseModel):
     can_be_repeated: bool
     """From its snapshot."""
     makes_plans: bool
+    was_guided: bool
     waiting: list[Checkpoint]
     comparisons: list[WantedComparison]
 

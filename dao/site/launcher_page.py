@@ -22,6 +22,7 @@ def write_launcher_page(renderer: Renderer, briefs: Sequence[RunBrief]) -> None:
             "id": brief.id,
             "snapshot": brief.can_be_repeated,
             "plans": brief.makes_plans,
+            "guided": brief.was_guided,
             "levels": sorted({task.difficulty for task in brief.tasks if task.difficulty}, key=difficulty_order),
             "tasks": [[task.task_id, task.difficulty, _has_failed(task)] for task in brief.tasks],
         }

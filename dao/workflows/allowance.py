@@ -1,5 +1,6 @@
 """What may be launched for a caller who is not the user. A trace can talk to an assistant, so it gets only names."""
 
+import zipfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,9 +10,13 @@ from dao.config.snapshot import frozen_config, take_snapshot
 from dao.datasets.dataset import Dataset, DatasetChoice
 from dao.errors import DaoError
 from dao.evaluation.stored import remembered_dataset
+from dao.site.folder import MARKER
 from dao.store import names
+from dao.store.records import ATTENDED
 from dao.store.run import Run
 from dao.wording import listing
+
+_EVALUATION_FILES = ("gold.csv", names.PREDICTION, names.TRACE)
 
 
 class Allowance:
@@ -33,6 +38,8 @@ class Allowance:
         """A run folder may come from anyone, and its snapshot names a command and an endpoint."""
         stored = frozen_config(run).metadata
         assert run.manifest is not None
+        if stored.agent_config.get("type") == ATTENDED:
+            raise DaoError(f"An assistant made {run.id}, so it can't be resumed. `dao eval` scores what it has.")
         problems = []
         for name, path in self.agents.items():
             try:
@@ -79,6 +86,10 @@ class Allowance:
             real = path.resolve()
             if not real.is_relative_to(root) or any(part.startswith(".") for part in real.relative_to(root).parts):
                 return False
+            if real.name.lower() in _EVALUATION_FILES or any(
+                map(_is_our_output, (real, *real.parents[: len(real.parts) - len(root.parts)]))
+            ):
+                return False
             return any(map(real.is_relative_to, public)) or not any(map(real.is_relative_to, private))
 
         with suppress(OSError, ValueError):
@@ -92,12 +103,19 @@ class Allowance:
                     return path.resolve()
         raise DaoError(
             f"{written[:200]!r} can't be used. Give a file or folder under {root} that is not hidden, and holds "
-            "no link out of it, no run, no agent file and no gold."
+            "no link out of it, no run, no site, no agent file and no gold."
         )
 
     def _is_free_form(self, dataset: Dataset) -> bool:
         roots = filter(None, (dataset.task_root, dataset.gold_root))
         return all(root.is_relative_to(self._runs_dir / names.QUESTIONS) for root in roots)
+
+
+def _is_our_output(path: Path) -> bool:
+    """A scored run, a site or a zip of evidence, wherever it lies. Each may hold gold."""
+    if path.suffix.lower() == ".zip" and zipfile.is_zipfile(path):
+        return zipfile.Path(path, names.BUNDLE).exists()
+    return path.is_dir() and any((path / name).exists() for name in (names.TASK_METRICS, names.MANIFEST, MARKER))
 
 
 def _by_name(paths: Sequence[Path], short: Sequence[str]) -> dict[str, Path]:

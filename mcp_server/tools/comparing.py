@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from dao.errors import DaoError
 from dao.store import names
 from dao.store.masking import one_line
+from dao.wording import listing
 from mcp_server.phrasing import in_tool_terms
 from mcp_server.replies import Cursor, Page, paged, paged_text
 from mcp_server.server import tool
@@ -239,9 +240,7 @@ def _change(change: Any) -> str:
 
 def _by_reason(tasks: list[Any]) -> list[str]:
     reasons = dict.fromkeys(task.reason for task in tasks)
-    return [
-        f"Left out ({why}): {one_line(', '.join(t.task_id for t in tasks if t.reason == why), 600)}" for why in reasons
-    ]
+    return [f"Left out ({why}): {listing([t.task_id for t in tasks if t.reason == why], 12)}" for why in reasons]
 
 
 def _cite(run_id: str, path: str, locator: str) -> str:

@@ -1,7 +1,8 @@
 """Tools that start, stop and score runs."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Literal
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
@@ -108,26 +109,31 @@ class Running(Group):
         dataset: str = "",
         metric: Literal["columns", "table"] | None = None,
         penalty: Annotated[float | None, Field(description="For extra columns; 0.1 by default.")] = None,
-        name_rule: bool = True,
-        all_tasks: Annotated[bool, Field(description="Count the dataset's tasks that the run lacks as 0.")] = False,
+        name_rule: bool | None = None,
+        all_tasks: Annotated[
+            bool | None, Field(description="Count the dataset's tasks that the run lacks as 0.")
+        ] = None,
     ) -> Scored:
-        """Score a run and diagnose its failures, replacing any earlier evaluation. With no scoring argument, the
-        earlier settings stay. Runs can be compared only if they were scored alike."""
+        """Score a run and diagnose its failures, replacing any earlier evaluation. A setting that you leave out
+        stays as it was. Runs can be compared only if they were scored alike."""
         from dao.datasets.dataset import DatasetChoice
         from dao.evaluation.evaluate import EvaluationOptions, evaluate_run
         from dao.evaluation.stored import remembered_dataset
 
         reply, progress = Scored(runs=[]), Warnings()
+        settings = {"metric": metric, "penalty": penalty, "name_rule": name_rule, "all_tasks": all_tasks}
+        given: dict[str, Any] = {name: value for name, value in settings.items() if value is not None}
         for facts in self.settings.catalog.side(run_id):
             run = facts.run.again()
             choice = (
                 DatasetChoice() if not dataset and remembered_dataset(run) else self.settings.allowance.dataset(dataset)
             )
-            options = EvaluationOptions(choice, metric, penalty, name_rule, all_tasks)
-            summary = evaluate_run(
-                run, options.keeping(facts.evaluation.record) if facts.evaluation else options, progress
-            )
-            overall, scoring = summary.overall, f"{summary.dataset}; {summary.settings}"
+            options = EvaluationOptions(choice)
+            if facts.evaluation and metric in (None, facts.evaluation.record.settings.metric):
+                options = options.keeping(facts.evaluation.record)
+            summary = evaluate_run(run, replace(options, **given), progress)
+            overall = summary.overall
+            scoring = f"{summary.dataset}; {summary.settings}{'; all tasks' * summary.all_tasks}"
             figures = {"scored_tasks": overall.scored_tasks, "perfect": overall.perfect_tasks}
             reply.runs.append(Score(run_id=run.id, scoring=scoring, score=rounded(overall.average_score), **figures))
         # A warning about a gold file may quote it.

@@ -7,12 +7,14 @@ from pydantic import BaseModel
 
 from dao.store import names
 from dao.store.masking import one_line
+from dao.store.records import ATTENDED
 from mcp_server.phrasing import in_tool_terms
 from mcp_server.replies import Cursor, Page, paged
 from mcp_server.server import tool
 from mcp_server.tools.group import Group, Wait, cited, rounded, wait_until
 
 if TYPE_CHECKING:
+    from dao.analysis.facts import RunFacts
     from dao.analysis.runs import RunOverview
 
 _TASKS_A_PAGE = 25
@@ -26,6 +28,7 @@ class RunLine(BaseModel):
     model: str | None = None
     tasks: int
     score: float | None = None
+    dataset_score: float | None = None
     perfect: int | None = None
     previous: str | None = None
     notes: str | None = None
@@ -75,12 +78,13 @@ class Runs(Group):
     @tool()
     def list_runs(self, cursor: Cursor = "") -> RunList:
         """List the runs, newest first, and the agents and datasets that can be launched. `score` is the mean over the
-        run's own tasks, from 0 to 1, and `previous` is the run to compare it with. Any run_id may be "latest"."""
+        run's own tasks, from 0 to 1, and `dataset_score`, which counts missing tasks as 0, ranks runs.
+        `previous` is the run before it in time. Any run_id may be "latest"."""
         from dao.analysis.ranking import predecessors
 
         allowance = self.settings.allowance
         overviews = [opened.overview for opened in self.settings.catalog.newest_first()]
-        previous = predecessors(overviews)
+        previous = predecessors(run for run in overviews if run.started)
         reply = RunList(agents=list(allowance.agents) or None, datasets=list(allowance.datasets) or None)
         if not overviews:
             reply.next = f"There are no runs in {self.settings.runs_dir}. Launch one, or have the user check --runs."
@@ -99,7 +103,7 @@ class Runs(Group):
         wait_until(lambda: needs_no_waiting(run.again()), wait_seconds)
         opened, facts = self.settings.catalog.opened(run), self.settings.catalog.facts(run)
         overview, lines = opened.overview, lines_costliest_first(facts)
-        reply = RunReport(run=_line(overview), next=_what_next(overview, {line.status for line in lines}))
+        reply = RunReport(run=_line(overview), next=_what_next(facts, overview, bool(self.settings.datasets)))
         if not cursor:
             reply.progress = dict(Counter("answered" if line.status == "succeeded" else line.status for line in lines))
             reply.missing = [in_tool_terms(gap) for gap in facts.missing() if overview.status != "running"] or None
@@ -170,9 +174,6 @@ def _line(run: "RunOverview", previous: str | None = None) -> RunLine:
         run.rerun_of and str(run.rerun_of),
         run.scripted and "scripted: says nothing about a model",
         not run.summary and "not scored",
-        standing
-        and standing.covered_tasks < standing.scorable_tasks
-        and f"{standing.score:.3f} over all {standing.scorable_tasks} tasks of the dataset",
         run.stale and f"score out of date: {run.stale}",
         run.stop_reason and f"stopped: {one_line(run.stop_reason, 300)}",
     ]
@@ -184,19 +185,24 @@ def _line(run: "RunOverview", previous: str | None = None) -> RunLine:
         model=run.model,
         tasks=run.tasks,
         score=rounded(overall.average_score) if overall else None,
+        dataset_score=rounded(standing.score) if standing else None,
         perfect=overall.perfect_tasks if overall else None,
         previous=previous,
         notes="; ".join(str(note) for note in notes if note) or None,
     )
 
 
-def _what_next(run: "RunOverview", statuses: set[str]) -> str | None:
+def _what_next(facts: "RunFacts", run: "RunOverview", has_dataset: bool) -> str | None:
+    from dao.evaluation.stored import remembered_dataset
+
     if run.status == "running":
-        return (
-            "A plan waits: list_checkpoints."
-            if "waiting" in statuses
-            else "It is running. Ask again with wait_seconds."
-        )
-    if run.status in ("stopped", "interrupted"):
+        is_waiting = "waiting" in facts.grouped_by("status")
+        return "A plan waits: list_checkpoints." if is_waiting else "It is running. Ask again with wait_seconds."
+    is_attended = facts.run.config and facts.run.config.metadata.agent_config.get("type") == ATTENDED
+    if run.status in ("stopped", "interrupted") and not is_attended:
         return "resume_run would go on with it."
-    return "evaluate_run would score it." if run.summary is None or run.stale else None
+    if run.summary and not run.stale:
+        return None
+    if has_dataset or remembered_dataset(facts.run):
+        return "evaluate_run would score it."
+    return "To score it, the user has to start this server with --dataset."

@@ -143,9 +143,12 @@ class Steering(Group):
     ) -> PlanReport:
         """Draft a guided rerun, or edit the plan that has not run, which voids its approval. By default it takes the
         tasks with new steering from add_review."""
-        from dao.review.plans import PlanRequest, plan_rerun
+        from dao.review.plans import PlanRequest, choose_plan, plan_rerun
+        from dao.store.reviews import read_plans
 
         run = self.settings.catalog.find(run_id)
+        if cursor:  # A later page changes nothing.
+            return self._report(run, choose_plan(run, read_plans(run), plan_id or None, "draft").id, cursor)
         request = PlanRequest(
             task_ids or (), select == "failed", select == "all", steer, without or (), plan_id or None, by="assistant"
         )

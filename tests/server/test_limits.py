@@ -69,6 +69,9 @@ def test_free_form_files_come_only_from_the_context_root(project):
     secret, agent = write(project.root / "secret.txt", "x"), write(root / "agents/a.yaml", "x")
     for name in ("data/t.csv", "data/.env", "linked/t.csv", ".hidden/t.csv"):
         write(root / name, "a\n")
+    project.site = root / "site"
+    project.build()
+    write(root / "else/output/task_1/GOLD.csv", "a\n")
     (root / "linked/out.txt").symlink_to(secret)
     allowance = Allowance(project.runs, [agent], [project.dataset], root)
     good = ["data", "data/t.csv", str(root / "linked/t.csv"), "bench/input/task_1/context"]
@@ -86,6 +89,8 @@ def test_free_form_files_come_only_from_the_context_root(project):
         "bench",
         "bench/output/task_1/gold.csv",
         "none.csv",
+        "site/index.html",
+        "else",
         "a\0",
     ):
         with pytest.raises(DaoError, match="can't be used"):

@@ -89,6 +89,7 @@ async def test_read_only_offers_and_does_nothing_that_writes(looped):
 
 @in_a_loop
 async def test_from_worse_to_a_cited_cause_in_three_calls(looped):
+    shutil.copytree(looped.runs / "other", looped.runs / "20200101T000000Z")
     async with in_process(looped) as dao:
         line = next(run for run in (await dao("list_runs"))["runs"] if "previous" in run)
         compared = await dao("compare_runs", baseline=line["previous"], run_id=line["run_id"])
@@ -332,5 +333,11 @@ async def test_changes_on_disk_show(project, monkeypatch):
         assert "out of date" in (await dao("get_run", run_id="r"))["run"]["notes"]
         project.evaluate()
         assert (await dao("query", sql="SELECT final_score FROM tasks"))["rows"] == [[1]]
+        project.task(gold="a\n2\n")
+        assert "gold of task_1 changed" in (await dao("get_run", run_id="r"))["run"]["notes"]
+        await dao("evaluate_run", run_id="r", name_rule=False, all_tasks=True)
+        assert (await dao("evaluate_run", run_id="r", name_rule=True))["runs"][0]["scoring"].endswith(
+            "name rule on; all tasks"
+        )
         shutil.rmtree(project.runs / "r")
         assert "no run 'r'" in await dao.refused("get_run", run_id="r")

@@ -37,7 +37,7 @@
       ...given("--limit", fields.limit),
       ...given("--workers", fields.workers),
       ...given("--repeats", fields.repeats),
-      ...(guided ? ["--guided"] : frozen && run.plans ? ["--no-guided"] : []),
+      ...(guided ? ["--guided"] : frozen && run.guided ? ["--no-guided"] : []),
       ...(fields.detach.checked ? ["--detach"] : []),
       ...given("--runs", fields.folder),
     ];
