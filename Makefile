@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PEER := artifacts/peer
+AXE := .venv/axe
 INSTALLED := .venv/.installed
 
 # Tests start hundreds of processes, and each would compile the package anew.
@@ -11,7 +12,7 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: $(INSTALLED)
 	$(BIN)/dao demo
 
-test: lint
+test: lint $(AXE)
 	$(BIN)/pytest -n 2
 
 lint: $(INSTALLED)
@@ -19,6 +20,10 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Without npm, the test that needs it skips.
+$(AXE): | $(INSTALLED)
+	-npm install --silent --no-save --prefix $@ axe-core@4.14.1
 
 benchmarks: $(INSTALLED) $(PEER)/bin/inspect
 	$(BIN)/python benchmarks/scoring_scale.py

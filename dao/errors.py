@@ -15,6 +15,9 @@ class FileError(DaoError):
         self.path = path
         self.cause = cause
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.path, self.cause)
+
     @property
     def portable(self) -> str:
         """The message without this machine's folders, fit to be stored and published."""

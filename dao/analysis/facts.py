@@ -82,7 +82,9 @@ class RunFacts:
         rows = [row for row in stored if row.task_id in known]
         rows += (row for one in fresh if one.trace for row in call_rows(self.id, one.task_id, one.trace))
         # The arguments are most of a row's size, and are read from the trace where they are needed.
-        return [row.model_copy(update={"arguments": ""}) for row in rows]
+        for row in rows:
+            row.arguments = ""
+        return rows
 
     @cached_property
     def calls_by_task(self) -> dict[str, list[CallRow]]:

@@ -18,7 +18,7 @@ from dao.site.charts import chart_library
 from dao.site.comparison_pages import wanted_comparisons, write_comparison_pages
 from dao.site.folder import site_folder
 from dao.site.index_pages import write_index_pages
-from dao.site.parts import Parts
+from dao.site.parts import Job, Parts
 from dao.site.renderer import Renderer
 from dao.site.run_contents import write_run_contents
 from dao.site.run_page import write_run_page
@@ -26,7 +26,7 @@ from dao.site.tour_page import featured_run, write_tour_page
 from dao.store.files import digest_json, to_utf8
 from dao.store.links import reruns_of
 from dao.store.reviews import read_plans
-from dao.store.run import Run
+from dao.store.run import Run, subfolders
 from dao.store.runs import distinct_ids
 
 
@@ -52,19 +52,17 @@ def build_site(runs: Sequence[Run], options: SiteOptions, progress: Progress = S
         renderer = Renderer(folder, options.title or "Data Agent Observatory", options.hide_gold)
         key = digest_json([options.title, options.hide_gold, _program_stamp()])
         parts = Parts(folder, key, {run.path: run.id for run in runs})
-        parts.make("assets", "", Nothing, partial(_write_assets, renderer))
-        briefs = []
-        for done, run in enumerate(runs):
-            progress.advance("Building the site", done, len(runs))
-            briefs.append(
-                parts.make(
-                    f"tasks {run.id}", str(run.path), RunBrief, partial(write_run_contents, renderer, parts, run)
-                )
-            )
-            for damage in briefs[-1].overview.damage:
-                progress.warn(f"{run.id}: {damage}")
+        briefs: list[RunBrief] = []
+        progress.advance("Building the site", 0, len(runs))
+        jobs = [
+            Job(f"tasks {run.id}", str(run.path), partial(write_run_contents, renderer, parts, run)) for run in runs
+        ]
+        for brief in parts.make(RunBrief, jobs, sum(len(subfolders(run.path)) for run in runs)):
+            briefs.append(brief)
+            progress.advance("Building the site", len(briefs), len(runs))
+            for damage in brief.overview.damage:
+                progress.warn(f"{brief.id}: {damage}")
         _write_across_runs(renderer, parts, runs, briefs)
-        progress.advance("Building the site", len(runs), len(runs))
         folder.commit()
         parts.remember()
     overviews = [brief.overview for brief in briefs]
@@ -82,15 +80,12 @@ def build_site(runs: Sequence[Run], options: SiteOptions, progress: Progress = S
 
 def _write_across_runs(renderer: Renderer, parts: Parts, runs: Sequence[Run], briefs: Sequence[RunBrief]) -> None:
     """The pages that depend on other runs too, and so may change when one is added."""
-    comparisons = [
-        parts.make(
-            f"comparison {wanted.address}",
-            wanted.model_dump_json(),
-            ComparisonBrief,
-            partial(write_comparison_pages, renderer, parts, wanted),
-        )
-        for wanted in wanted_comparisons(briefs, parts.ids)
+    size = sum(len(brief.tasks) for brief in briefs)
+    jobs = [
+        Job(f"comparison {one.address}", one.model_dump_json(), partial(write_comparison_pages, renderer, parts, one))
+        for one in wanted_comparisons(briefs, parts.ids)
     ]
+    comparisons = list(parts.make(ComparisonBrief, jobs, size))
     versions = {run.id: parts.version(f"tasks {run.id}") for run in runs}
 
     def own(run_id: str) -> list[ComparisonBrief]:
@@ -99,25 +94,23 @@ def _write_across_runs(renderer: Renderer, parts: Parts, runs: Sequence[Run], br
     def key(run_ids: Sequence[str], compared: Sequence[ComparisonBrief]) -> str:
         return digest_json([[versions[run_id] for run_id in run_ids], [one.model_dump_json() for one in compared]])
 
-    for run, brief in zip(runs, briefs, strict=True):
-        parts.make(
-            f"run {run.id}",
-            key([run.id], own(run.id)),
-            Nothing,
-            partial(write_run_page, renderer, parts, run, brief, own(run.id)),
-        )
-    parts.make(
-        "indexes", key(list(versions), comparisons), Nothing, partial(write_index_pages, renderer, briefs, comparisons)
-    )
-    featured = next(
-        ((run, brief) for run, brief in zip(runs, briefs, strict=True) if brief is featured_run(briefs)), None
-    )
-    parts.make(
-        "tour",
-        key(list(versions), comparisons),
-        Nothing,
-        partial(write_tour_page, renderer, parts, featured, briefs, comparisons),
-    )
+    everything, lead = key(list(versions), comparisons), featured_run(briefs)
+    pairs = list(zip(runs, briefs, strict=True))
+    featured = next(((run, brief) for run, brief in pairs if brief is lead), None)
+    jobs = [
+        Job("indexes", everything, partial(write_index_pages, renderer, briefs, comparisons)),
+        Job("tour", everything, partial(write_tour_page, renderer, parts, featured, briefs, comparisons)),
+        Job("assets", "", partial(_write_assets, renderer)),
+        *(
+            Job(
+                f"run {run.id}",
+                key([run.id], own(run.id)),
+                partial(write_run_page, renderer, parts, run, brief, own(run.id)),
+            )
+            for run, brief in pairs
+        ),
+    ]
+    list(parts.make(Nothing, jobs, size))
 
 
 def _write_assets(renderer: Renderer) -> Nothing:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -24,20 +25,27 @@ class SiteMarker(Record):
 class SiteFolder:
     def __init__(self, out: Path) -> None:
         self.out = out
-        self.added: list[str] = []
         self._files: set[str] = set()
-        self._drafts: dict[str, Path] = {}
-
-    def keep(self, names: Iterable[str]) -> None:
-        self._files.update(names)
+        self._drafts: dict[str, str] = {}
+        self._added: list[str] = []
+        self._new_drafts: dict[str, str] = {}
 
     def add(self, name: str, content: bytes) -> None:
-        self.added.append(name)
-        self._files.add(name)
+        self._added.append(name)
         target = self.out / name
         if not (target.is_file() and target.stat().st_size == len(content) and target.read_bytes() == content):
-            draft = self._drafts.setdefault(name, self.out / _DRAFT / str(len(self._drafts)))
-            draft.write_bytes(content)
+            # Named at random, since several processes may draft.
+            draft = self._new_drafts[name] = f"{self.out}/{_DRAFT}/{secrets.token_hex(8)}"
+            Path(draft).write_bytes(content)
+
+    def hand_over(self) -> tuple[list[str], dict[str, str]]:
+        """The files that were added since the last time, and the drafts of those that differ, for `take`."""
+        added, drafts, self._added, self._new_drafts = self._added, self._new_drafts, [], {}
+        return added, drafts
+
+    def take(self, names: Iterable[str], drafts: dict[str, str]) -> None:
+        self._files.update(names)
+        self._drafts |= drafts
 
     def commit(self) -> None:
         marker = self.out / MARKER
@@ -45,9 +53,10 @@ class SiteFolder:
         if not self._files <= before:
             # Noted first, so that the next build can clean up even if this one is killed now.
             write_record(marker, SiteMarker(files=sorted(before | self._files)))
+        for folder in {os.path.dirname(name) for name in self._drafts}:
+            (self.out / folder).mkdir(parents=True, exist_ok=True)
         for name, draft in self._drafts.items():
-            (self.out / name).parent.mkdir(parents=True, exist_ok=True)
-            draft.replace(self.out / name)
+            os.replace(draft, f"{self.out}/{name}")
         for name in before - self._files:
             self._remove(self.out / name)
         if before - self._files:

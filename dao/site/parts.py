@@ -4,9 +4,10 @@ What is known of the last build lies in the user's cache and not in the site, wh
 """
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
@@ -14,9 +15,19 @@ from dao.analysis.facts import FactsCache, RunFacts
 from dao.errors import FileError
 from dao.site.cache import cache_file
 from dao.site.folder import SiteFolder
+from dao.site.processes import in_parallel
 from dao.store.files import digest_text, read_bytes, write_atomically
 from dao.store.records import Model
 from dao.store.run import Run
+
+_TASKS_WORTH_A_PROCESS = 200
+
+
+class Job(NamedTuple):
+    name: str
+    key: str
+    """Stands for whatever it depends on beyond the folders that it watches."""
+    render: Callable[[], BaseModel]
 
 
 class _Part(BaseModel):
@@ -46,19 +57,31 @@ class Parts:
         self._stamps: dict[str, str] = {}
         self._read: dict[str, str] = {}
 
-    def make(self, name: str, key: str, kind: type[Model], render: Callable[[], Model]) -> Model:
-        """What `render` returns, or what it returned last time if nothing that it watched or wrote has changed."""
-        part = self._earlier.get(name)
-        is_current = part and part.key == key and all(self._stamp(path) == then for path, then in part.inputs.items())
-        if part and is_current and part.outputs == self._outputs(part):
-            self._folder.keep(part.files)
-            self._build.parts[name] = part
-            return kind.model_validate_json(part.result)
-        self._read, first = {}, len(self._folder.added)
-        result = render()
-        files = self._folder.added[first:]
-        self._build.parts[name] = _Part(key=key, inputs=self._read, files=files, result=result.model_dump_json())
-        return result
+    def make(self, kind: type[Model], jobs: Sequence[Job], size: int = 0) -> Iterator[Model]:
+        """What each job returns, or returned last time if nothing that it watched or wrote has changed.
+
+        `size` is the number of tasks in the site, which decides whether more processes are worth their start.
+        """
+        due = [job for job in jobs if not self._is_current(job)]
+        with in_parallel(self._render, due, worth_it=size * len(due) >= _TASKS_WORTH_A_PROCESS * len(jobs)) as rendered:
+            names = {job.name for job in due}
+            for job in jobs:
+                part, drafts = next(rendered) if job.name in names else (self._earlier[job.name], {})
+                self._folder.take(part.files, drafts)
+                self._build.parts[job.name] = part
+                yield kind.model_validate_json(part.result)
+
+    def _is_current(self, job: Job) -> bool:
+        part = self._earlier.get(job.name)
+        if part is None or part.key != job.key or any(self._stamp(path) != then for path, then in part.inputs.items()):
+            return False
+        return part.outputs == self._outputs(part)
+
+    def _render(self, job: Job) -> tuple[_Part, dict[str, str]]:
+        self._read = {}
+        result = job.render().model_dump_json()
+        files, drafts = self._folder.hand_over()
+        return _Part(key=job.key, inputs=self._read, files=files, result=result), drafts
 
     def watch(self, folders: Iterable[Path | None]) -> None:
         """Call it before reading them, so that a change in between shows next time."""

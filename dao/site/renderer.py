@@ -1,11 +1,15 @@
 """Renders page templates into shells. Every piece of text is masked and escaped here, whatever the template."""
 
+import os
 import re
 import shlex
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import BytecodeCache, Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from dao import __version__, wording
@@ -16,9 +20,10 @@ from dao.analysis.verdicts import verdict_label
 from dao.bundled import bundled
 from dao.scoring.causes import describe
 from dao.site import addresses
+from dao.site.cache import cache_file
 from dao.site.folder import SiteFolder
 from dao.site.shells import Theme, make_theme
-from dao.store.files import to_utf8
+from dao.store.files import digest_file, to_utf8
 from dao.store.masking import excerpt, mask, one_line
 
 # One shell for each depth, since a shell's links to the theme are relative.
@@ -36,6 +41,7 @@ _SHELLS = {
     "task_comparison": addresses.task_page("run", "task"),
     "task_across_runs": addresses.task_across_runs("task"),
 }
+_LONGEST_WORD = 60
 # Values are quoted in curly marks and may hold backticks of their own.
 _CODE_SPAN = re.compile(r"(“[^”]*”)|`([^`]+)`")
 
@@ -58,6 +64,7 @@ class Renderer:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            bytecode_cache=_compiled_templates(),
         )
         templates.globals.update(
             say=wording,
@@ -94,8 +101,25 @@ class Renderer:
         self.folder.add(address, b"\xef\xbb\xbf" + to_utf8(mask(text)))
 
 
+def _compiled_templates() -> BytecodeCache | None:
+    """Jinja2 checks each against its source, but not against the options here."""
+    folder = cache_file(["templates", digest_file(Path(__file__)), version("jinja2")])
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        return FileSystemBytecodeCache(str(folder)) if os.access(folder, os.W_OK) else None
+    return None
+
+
 def _masked(value: object) -> object:
-    return mask(value) if type(value) is str else value
+    if type(value) is not str:
+        return value
+    return _masked_word(value) if len(value) < _LONGEST_WORD else mask(value)
+
+
+@lru_cache(maxsize=2**13)
+def _masked_word(text: str) -> Markup:
+    """Labels, marks and names come again and again."""
+    return escape(mask(text))
 
 
 def _tone(task: TaskLine) -> str:

@@ -65,10 +65,18 @@ _MASKS = (
 )
 
 
+_HINTS = ("://", "=", *(hint for _, _, hints in _MASKS for hint in hints))
+_ANY_HINT = re.compile("|".join(map(re.escape, _HINTS)))
+_SHORT = 100
+
+
 def mask(text: str) -> str:
+    # A page has hundreds of short texts, and for those one pattern is quicker than many searches.
+    if len(text) < _SHORT and not _ANY_HINT.search(text.lower()):
+        return text
     text, lower = redact_urls(text), text.lower()
     for pattern, replacement, hints in _MASKS:
-        if any(hint in lower for hint in hints):
+        if any(map(lower.__contains__, hints)):
             text = pattern.sub(replacement, text)
     return text
 

@@ -38,7 +38,9 @@ def basic_credentials(url: str) -> list[str]:
 
 
 def redact_urls(text: str) -> str:
-    text = _URL_PASSWORD.sub(rf"\1{REDACTED}", text)
+    text = _URL_PASSWORD.sub(rf"\1{REDACTED}", text) if "://" in text else text
+    if "=" not in text:
+        return text
     return _URL_PARAMETER.sub(lambda match: match[1] + REDACTED if is_secret_name(match[2]) else match[0], text)
 
 

@@ -1,6 +1,7 @@
 """One run folder, ours or another agent's."""
 
 import os
+import stat
 import sys
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -39,8 +40,14 @@ class Run:
     def file(self, relative: str) -> Path | None:
         """The artifact's path, or None if it isn't there."""
         path = self.path / relative
-        if not os.path.lexists(path):
+        try:
+            mode = os.lstat(path).st_mode
+        except (OSError, ValueError):
             return None
+        folder = relative.rpartition("/")[0]
+        # Nearly every file is a plain one in a plain folder, and resolving a whole path is slow.
+        if stat.S_ISREG(mode) and (not folder or (names.is_folder_name(folder) and not os.path.islink(path.parent))):
+            return path
         if not Path(os.path.realpath(path)).is_relative_to(self.path):
             raise FileError(path, "is a link that leads out of the run folder, and is not followed")
         if not path.is_file():

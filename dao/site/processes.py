@@ -1,0 +1,49 @@
+"""Spreads work over the cores, where that is cheap and safe."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_MOST_PROCESSES = 8
+_inherited: list[Callable[[int], Any]] = []
+
+
+@contextmanager
+def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], worth_it: bool) -> Iterator[Iterator[Result]]:
+    """The results in order. Children are forked, so that they need no imports and only results are pickled."""
+    can_fork = sys.platform == "linux" and threading.current_thread() is threading.main_thread()
+    processes = min(len(os.sched_getaffinity(0)), len(items), _MOST_PROCESSES) if can_fork and worth_it else 1
+    if processes < 2:
+        yield map(work, items)
+        return
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(processes, get_context("fork"), _begin, (lambda index: work(items[index]),))
+    try:
+        yield pool.map(_work_on, range(len(items)))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _begin(work: Callable[[int], Any]) -> None:
+    from multiprocessing import parent_process
+
+    def end_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)  # Or it would hold the site's lock for ever.
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    _inherited.append(work)
+
+
+def _work_on(index: int) -> Any:
+    return _inherited[0](index)
