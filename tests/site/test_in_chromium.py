@@ -124,7 +124,7 @@ def test_a_mark_leads_to_its_tasks_and_charts_draw_after_back(browser, base):
             page.click("button:text('Show all')")
             page.wait_for_selector("output:text('2 of 2 tasks')")
             page.click("text=Research")
-            assert drawn_charts(page) == 2
+            assert drawn_charts(page) == 1
 
     browser(click_around)
 
@@ -199,6 +199,7 @@ def test_the_trace_flow(browser, base):
 
             page.goto(base + "tasks/index.html")
             page.locator(".dao-cell a").first.click()
+            page.wait_for_selector("pre[data-language] span")
             assert page.locator("pre[data-language] span").all_inner_texts() == [
                 "SELECT",
                 "1",

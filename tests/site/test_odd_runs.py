@@ -62,7 +62,7 @@ def test_500_steps_and_10_000_rows(project):
         5,
         True,
     )
-    assert "Cut: 200 of 10,000 rows are shown" in page or "Cut: 200 of 10,001 rows are shown" in page
+    assert re.search(r"Cut: 200 of 10,00[01] rows are shown", page)
 
 
 def test_steps_carry_their_story(project):

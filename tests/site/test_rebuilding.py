@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from dao.analysis.requests import compare_runs
+from dao.errors import FileError
 from dao.review.notes import add_annotation
 from dao.site import build, parts
 from dao.site.renderer import Renderer
@@ -67,7 +68,7 @@ def test_after_any_change_a_rebuild_equals_a_first_build(two_runs):
         lambda: (project.runs / "b-plan-1").rename(project.root / "aside"),
         lambda: (project.root / "aside").rename(project.runs / "b-plan-1"),
         lambda: shutil.rmtree(project.runs / "a"),
-        lambda: (project.site / "runs/b/tasks/task_1.html").unlink(),
+        (project.site / "runs/b/tasks/task_1.html").unlink,
         lambda: write(project.site / "assets/dao.css", ""),
     ]
     for number, change in enumerate(changes):
@@ -94,7 +95,7 @@ def test_a_build_that_fails_leaves_the_last_good_site(two_runs, monkeypatch, tas
     with monkeypatch.context() as patch:
         patch.setattr(parts, "_TASKS_WORTH_A_PROCESS", tasks_worth_a_process)
         patch.setattr(build, "write_tour_page", full_disk)
-        with pytest.raises(Exception, match="can't take the site .No space"):
+        with pytest.raises(FileError, match="No space left"):
             two_runs.build()
     assert files_under(two_runs.site) == before
     assert two_runs.build().runs == 3
