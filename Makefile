@@ -13,7 +13,7 @@ demo: $(INSTALLED)
 	$(BIN)/dao demo
 
 test: lint $(AXE)
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -29,6 +29,7 @@ benchmarks: $(INSTALLED) $(PEER)/bin/inspect
 	$(BIN)/python benchmarks/scoring_scale.py
 	$(BIN)/python benchmarks/wide_table.py
 	$(BIN)/python benchmarks/mcp_speed.py
+	$(BIN)/python benchmarks/policy_replay.py
 	$(BIN)/python benchmarks/site_speed.py $(PEER)/bin/inspect
 	$(BIN)/python benchmarks/executor_speed.py $(PEER)/bin/inspect
 

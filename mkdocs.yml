@@ -22,6 +22,8 @@ nav:
   - comparing.md
   - ask.md
   - evidence.md
+  - decisions.md
+  - authoring.md
   - mcp.md
   - site.md
   - limits.md

@@ -7,6 +7,7 @@ from mcp_server.resources import add_resources
 from mcp_server.server import Server
 from mcp_server.settings import Settings
 from mcp_server.tools.comparing import Comparing
+from mcp_server.tools.deciding import Deciding
 from mcp_server.tools.publishing import Publishing
 from mcp_server.tools.running import Running
 from mcp_server.tools.runs import Runs
@@ -23,7 +24,7 @@ approve is recorded as your doing, and runs cost money, so ask the user first.""
 
 def observatory(settings: Settings) -> Server:
     server = Server(_INSTRUCTIONS, settings.mask)
-    for group in (Runs, Traces, Comparing, Running, Steering, Publishing):
+    for group in (Runs, Traces, Comparing, Running, Steering, Deciding, Publishing):
         server.add_group(group(settings), settings.read_only)
     add_resources(server, settings)
     add_prompts(server, settings.read_only)

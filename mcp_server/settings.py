@@ -24,11 +24,13 @@ class Settings:
     context_root: Path | None = None
     read_only: bool = False
     hide_gold: bool = False
+    bindings: Sequence[Path] = ()
 
     def check(self) -> None:
         """A client shows little of why a server fails later, so a wrong path stops it now."""
         for flag, paths, is_there in (
             ("--agent", self.agents, Path.is_file),
+            ("--binding", self.bindings, Path.is_file),
             ("--dataset", self.datasets, Path.is_dir),
             ("--context-root", [self.context_root] if self.context_root else [], Path.is_dir),
         ):
@@ -52,4 +54,4 @@ class Settings:
     def allowance(self) -> "Allowance":
         from dao.workflows.allowance import Allowance
 
-        return Allowance(self.runs_dir, self.agents, self.datasets, self.context_root)
+        return Allowance(self.runs_dir, self.agents, self.datasets, self.context_root, self.bindings)

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import settings
 from dao.errors import DaoError
 from dao.progress import SILENT
 from dao.tools.jail import choose_jail
+from tests.decisions.authored import answering
 from tests.fake_endpoint import FakeEndpoint
 from tests.loop import go_through_the_loop
 from tests.project import Project
@@ -26,10 +28,12 @@ def need(available, reason):
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_environment(tmp_path_factory):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it, and so would its children.
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("no_proxy", "127.0.0.1")
-        for name in ("DAO_RUNS", "FORCE_COLOR"):
+        patch.setenv("TYPESAFE_BASE_URL", "unset")  # No test may reach the hosted default.
+        for name in ("DAO_RUNS", "FORCE_COLOR", "MODEL_API_URL", "MODEL_API_KEY", "TYPESAFE_API_KEY"):
             patch.delenv(name, raising=False)
         yield
 
@@ -76,6 +80,17 @@ def project(tmp_path):
 def endpoint():
     with FakeEndpoint() as server:
         yield server
+
+
+@pytest.fixture
+def judge(endpoint, monkeypatch):
+    """One loopback server that stands in for both back ends of a decision."""
+    endpoint.replies = [answering()]
+    monkeypatch.setenv("MODEL_API_URL", endpoint.url)
+    monkeypatch.setenv("MODEL_API_KEY", "model-key-12345")
+    monkeypatch.setenv("TYPESAFE_BASE_URL", endpoint.url.removesuffix("/v1"))
+    monkeypatch.setenv("TYPESAFE_API_KEY", "typesafe-key-12345")
+    return endpoint
 
 
 @pytest.fixture(scope="session")

@@ -40,7 +40,7 @@ class FakeEndpoint(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.replies, self.requests, self.closing = [], [], threading.Event()
-        self.retry_after = "0.01"
+        self.retry_after, self.headers = "0.01", {}
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
 
     def handle_error(self, request, client_address):
@@ -79,7 +79,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body.encode())))
-        self.send_header("Retry-After", self.server.retry_after)
+        for name, value in {"Retry-After": self.server.retry_after, **self.server.headers}.items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body.encode())
 

@@ -21,6 +21,7 @@ from dao.site.build import SiteOptions, build_site
 from dao.store.run import Run
 from dao.store.runs import find_runs
 from dao.workflows.run_and_score import run_and_score
+from tests.forked import Forked
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -145,10 +146,14 @@ class Project:
         return strict_json((self.runs / run / task_id / "trace.json").read_text("utf-8"))
 
     def start(self, *arguments, env=None, **options):
+        """With any options of Popen, or variables that Python reads as it starts, it is a new interpreter."""
+        environment = os.environ | {"DAO_RUNS": "runs"} | (env or {})
+        if not options and not any(name.startswith(("PYTHON", "LC_", "LANG")) for name in env or ()):
+            return Forked([*map(str, arguments)], self.root, environment)
         return subprocess.Popen(
             [sys.executable, "-m", "dao", *map(str, arguments)],
             cwd=self.root,
-            env=os.environ | {"DAO_RUNS": "runs"} | (env or {}),
+            env=environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",

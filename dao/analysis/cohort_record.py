@@ -89,7 +89,7 @@ def conclusion_of(cohort: Cohort) -> str:
     verdict = cohort.fair_test.verdict if cohort.fair_test and not cohort.incomplete_plans else None
     if verdict in ("better", "worse"):
         return f"The evidence is that the guidance {'helped' if verdict == 'better' else 'did harm'} on these tasks."
-    return "Whether the guidance helped is not shown."
+    return "The evidence can't tell whether the guidance helped."
 
 
 def summary_of(cohort: Cohort) -> str:

@@ -1,6 +1,7 @@
 """What is known of each task of a run: from its evaluation, or where there is none, from the traces."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -103,6 +104,13 @@ class RunFacts:
 
     def attempt(self, task_id: str) -> Attempt:
         return read_attempt(self.run, task_id)
+
+    def question(self, task_id: str) -> str:
+        if self.evaluation and task_id in self.evaluation.tasks:
+            with suppress(FileError):
+                return self.evaluation.task_evaluation(task_id).question or ""
+        trace = self.attempt(task_id).trace
+        return (trace and trace.question) or ""
 
     def why_unscored(self, task_id: str) -> str | None:
         row = self.tasks[task_id]

@@ -10,6 +10,7 @@ class Check(BaseModel):
     label: str
     met: int
     of: int
+    is_known: bool = True
 
 
 class Health(BaseModel):
@@ -36,11 +37,11 @@ def artifact_coverage(facts: RunFacts) -> list[Check]:
 def health_of(facts: RunFacts, was_tested: bool) -> Health:
     manifest = facts.run.manifest
     holds = {
-        "The run is known to have finished": manifest and manifest.status == "finished",
-        "Its configuration is stored": facts.run.config,
+        "The run has finished": manifest and manifest.status == "finished",
+        "Its configuration is stored": bool(facts.run.config),
         "The agent ran in a sandbox, away from gold": manifest and manifest.sandbox == "bubblewrap",
-        "The replies are not scripted": not facts.scripted,
-        "It was tested against another run, on enough tasks": was_tested,
+        "A real model replied": manifest and not facts.scripted,
+        "This site tests it against another run, on enough tasks": was_tested,
     }
-    soundness = [Check(label=label, met=int(bool(is_met)), of=1) for label, is_met in holds.items()]
+    soundness = [Check(label=label, met=int(bool(met)), of=1, is_known=met is not None) for label, met in holds.items()]
     return Health(coverage=artifact_coverage(facts), soundness=soundness)

@@ -32,6 +32,13 @@ def rank_runs(runs: Iterable[RunOverview]) -> list[list[Place]]:
     return rankings
 
 
+def best_first(runs: Iterable[RunOverview]) -> list[RunOverview]:
+    """The rankings one after another, then the runs with no rank, and the reruns last."""
+    runs = list(runs)
+    unranked = sorted((run for run in runs if run.standing is None), key=lambda run: bool(run.rerun_of))
+    return [*(place.run for ranking in rank_runs(runs) for place in ranking), *unranked]
+
+
 def predecessors(runs: Iterable[RunOverview]) -> dict[str, str]:
     """For each ranked run, the one before it in its ranking: by time if all are dated, and else by name."""
     before: dict[str, str] = {}

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from dao import wording
 from dao.analysis.facts import RunFacts
+from dao.analysis.judged import Judged, read_judged
 from dao.analysis.runs import OpenedRun, RunOverview
 from dao.analysis.story import StoryStep, story_of
 from dao.errors import FileError
@@ -63,11 +64,16 @@ class TaskView(TaskLine):
 
 class RunView(RunOverview):
     task_lines: list[TaskLine]
+    judged: Judged
 
 
 def view_run(opened: OpenedRun) -> RunView:
     lines = [view.line() for view in view_tasks(opened)]
-    return RunView(**dict(opened.overview), task_lines=costliest_first(lines, opened.overview.summary))
+    return RunView(
+        **dict(opened.overview),
+        task_lines=costliest_first(lines, opened.overview.summary),
+        judged=read_judged(opened.facts),
+    )
 
 
 def costliest_first(tasks: Sequence[TaskLine], summary: Summary | None) -> list[TaskLine]:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from dao import __version__
-from dao.cli import comparing, inspecting, producing, proving, rerunning, reviewing, running, serving
+from dao.cli import comparing, deciding, inspecting, judging, producing, proving, rerunning, reviewing, running, serving
 from dao.errors import DaoError
 
 app = typer.Typer(
@@ -39,10 +39,13 @@ app.command("cohort")(comparing.cohort)
 app.command("ask")(comparing.ask)
 app.command("pack")(proving.pack)
 app.command("verify")(proving.verify)
+app.command("gate")(judging.gate)
+app.command("triage")(judging.triage)
 app.command("mcp")(serving.mcp)
 app.add_typer(reviewing.app, name="checkpoint")
 app.add_typer(rerunning.review_app, name="review")
 app.add_typer(rerunning.rerun_app, name="rerun")
+app.add_typer(deciding.app, name="decide")
 app.add_typer(dataset_app, name="dataset")
 
 

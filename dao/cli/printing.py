@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from dao import wording
+from dao.analysis.judged import ExtraMetric
 from dao.analysis.plain_text import cell_in_words
 from dao.analysis.runs import RunOverview
 from dao.analysis.tasks import RunView, TaskView
@@ -77,6 +78,26 @@ def print_summary(summary: Summary) -> None:
         print_table(["Cause", "Tasks", "Score lost"], rows)
 
 
+def print_metrics(metrics: Sequence[ExtraMetric]) -> None:
+    rows = [
+        [
+            one.name,
+            f"{one.known:,}",
+            score(one.mean),
+            UNKNOWN if one.passed is None or not one.known else f"{one.passed:,} ({one.bar})",
+            "measured"
+            if one.figure
+            else f"judged by {', '.join(one.models)}"
+            if one.known
+            else "needs dao eval --judge",
+        ]
+        for one in metrics
+    ]
+    if rows:
+        say()
+        print_table(["Metric, beside the score", "Tasks", "Mean", "Passed", "Source"], rows)
+
+
 def print_run(run: RunView) -> None:
     facts = [
         run.agent and f"agent {run.agent}",
@@ -94,6 +115,7 @@ def print_run(run: RunView) -> None:
         say(f"Warning: {warning}", "yellow")
     if run.summary:
         print_summary(run.summary)
+    print_metrics(run.judged.metrics)
     say()
     print_table(
         ["Task", "Score", "Diagnosis"],
@@ -113,6 +135,8 @@ def print_plan(checkpoint: Checkpoint, error: bool = False) -> None:
         say(f"  {number}. {step}", error=error)
     for line in checkpoint.plan.lines()[len(checkpoint.plan.steps) :]:
         say(f"  {line}", error=error)
+    if checkpoint.screening:
+        say(str(checkpoint.screening), "yellow", error)
 
 
 def print_task(task: TaskView, run: RunOverview, with_steps: bool = True) -> None:

@@ -47,6 +47,8 @@ def evaluate(
     no_name_rule: options.NoNameRule = False,
     all_tasks: options.AllTasks = False,
     output_dir: options.OutputDir = None,
+    judge: Annotated[bool, typer.Option("--judge", help="Also call a model for the geval and rag metrics.")] = False,
+    agent: Annotated[Path | None, typer.Option(metavar="AGENT.yaml", help="Take the metrics from this file.")] = None,
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     as_json: options.Json = False,
 ) -> None:
@@ -55,17 +57,20 @@ def evaluate(
     from dao.datasets.dataset import DatasetChoice
     from dao.evaluation.evaluate import EvaluationOptions, evaluate_runs
     from dao.store.runs import select_runs
+    from dao.workflows.judge import apply_metrics
 
     choice = DatasetChoice(dataset, task_root, gold_root)
     wanted = EvaluationOptions(choice, metric, penalty, not no_name_rule, all_tasks, output_dir)
     runs = select_runs(references, runs_dir)
     with terminal.progress() as progress:
         summaries = evaluate_runs(runs, wanted, progress)
+        extras = [apply_metrics(run, judge, agent, progress) for run in runs]
     if as_json:
         terminal.print_json(summaries[0] if len(references) == 1 else summaries)
         return
-    for summary in summaries:
+    for summary, metrics in zip(summaries, extras, strict=True):
         printing.print_summary(summary)
+        printing.print_metrics(metrics)
         terminal.say()
     terminal.say(
         f"Next: {command_line(runs_dir, 'show', references[0])}, or {command_line(runs_dir, 'build', *references)}"

@@ -46,6 +46,8 @@ def run(
         float | None, typer.Option(min=0, metavar="S", help="Default: 60; 0 waits for ever.")
     ] = None,
     on_timeout: Annotated[Literal["continue", "cancel"] | None, typer.Option(help="Default: continue.")] = None,
+    screen: Annotated[Path | None, typer.Option(metavar="BINDING", help="Have a model recommend on each plan.")] = None,
+    auto_approve: Annotated[bool, typer.Option("--auto-approve", help="Pass the plans that it recommends.")] = False,
     workers: Workers = None,
     repeats: Annotated[int, typer.Option(min=1, max=100, metavar="N", help="Make N sibling runs.")] = 1,
     run_id: Annotated[str | None, typer.Option(metavar="ID", help="Default: the time in UTC.")] = None,
@@ -78,6 +80,7 @@ def run(
         "guided": guided,
         "checkpoint_timeout": checkpoint_timeout,
         "on_timeout": on_timeout,
+        "auto_approve": auto_approve or None,
     }
     request = RunRequest(
         agent_file=agent,
@@ -87,6 +90,7 @@ def run(
         from_snapshot=from_snapshot,
         free_form=None if question is None else FreeFormTask(question, files, knowledge, gold),
         repeats=repeats,
+        screen=screen,
         arguments={name: value for name, value in given.items() if value is not None},
     )
     carry_out(request, detach, as_json)
@@ -130,6 +134,8 @@ def cancel(
 
 
 def carry_out(request: "Request", detached: bool, as_json: bool) -> None:
+    from dao.analysis.facts import RunFacts
+    from dao.analysis.judged import read_judged
     from dao.analysis.runs import open_for_reading
     from dao.analysis.tasks import view_task
     from dao.cli import printing, terminal
@@ -180,4 +186,6 @@ def carry_out(request: "Request", detached: bool, as_json: bool) -> None:
         printing.print_summary(first.summary)
     else:
         terminal.say(f"{first.run_id}: {count(first.tasks, 'task')} ended, not scored.")
+    if len(overviews) == 1:
+        printing.print_metrics(read_judged(RunFacts(Run(prompt.runs[0].path))).metrics)
     terminal.say(f"\nNext: {command_line(runs_dir, 'show', first.run_id)}, or {command_line(runs_dir, 'build')}")

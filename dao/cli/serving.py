@@ -13,6 +13,9 @@ def mcp(
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     dataset: Annotated[list[Path] | None, typer.Option(metavar="DIR", help="One that a client may use.")] = None,
     agent: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="One that a client may launch.")] = None,
+    binding: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="One that a client may triage with.")
+    ] = None,
     context_root: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where a free-form question's files may come from.")
     ] = None,
@@ -43,5 +46,6 @@ def mcp(
         context_root=whole(context_root) if context_root else None,
         read_only=read_only,
         hide_gold=hide_gold,
+        bindings=[*map(whole, binding or ())],
     )
     serve(settings, solve, http)

@@ -9,7 +9,7 @@ from dao.config.closed import Closed, Seconds
 from dao.config.model import EmbeddingProvider, ModelConfig
 from dao.store.records import AnyCase
 
-OPTIONAL_BLOCKS = ("tools", "embedding_provider", "evaluations", "test_cases", "claude")
+OPTIONAL_BLOCKS = ("tools", "embedding_provider", "test_cases", "claude")
 
 
 class Instructions(Closed):
@@ -38,6 +38,8 @@ class AgentConfig(Closed):
     evaluations: Evaluations | None = None
     test_cases: list[TestCase] = Field(default_factory=list)
     claude: ClaudeConfig | None = None
+    document_egress: list[str] | None = None
+    """Where a PDF's text may be sent for a decision."""
 
     @model_validator(mode="after")
     def _fits_type(self) -> Self:

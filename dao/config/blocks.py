@@ -83,6 +83,10 @@ class _Metric(Closed):
     threshold: float | None = Field(default=None, allow_inf_nan=False)
     model: ModelConfig | None = None
 
+    @property
+    def label(self) -> str:
+        return self.name or str(getattr(self, "metric", None) or getattr(self, "type", None))
+
 
 class StandardMetric(_Metric):
     type: Literal["standard"]
@@ -98,8 +102,19 @@ class RagMetric(_Metric):
     type: Literal["rag"]
 
 
+Metric = StandardMetric | GevalMetric | RagMetric
+
+
 class Evaluations(Closed):
-    metrics: list[Annotated[StandardMetric | GevalMetric | RagMetric, Field(discriminator="type"), _TypeInAnyCase]]
+    metrics: list[Annotated[Metric, Field(discriminator="type"), _TypeInAnyCase]]
+
+    @model_validator(mode="after")
+    def _usable(self) -> Self:
+        if len({metric.label for metric in self.metrics}) < len(self.metrics):
+            raise ValueError("two metrics have the same name; give each a `name` of its own")
+        if any(metric.type != "standard" and not 0 <= (metric.threshold or 0) <= 1 for metric in self.metrics):
+            raise ValueError("a judged metric goes from 0 to 1, and so must its `threshold`")
+        return self
 
 
 class TestFile(Closed):

@@ -3,8 +3,9 @@
 import difflib
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, model_validator
 
+WRITTEN = "written by a user"
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
 
@@ -13,11 +14,14 @@ class Closed(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _name_typos(cls, given: Any) -> Any:
-        unknown = [str(key) for key in given if key not in cls.model_fields] if isinstance(given, dict) else []
+    def _name_typos(cls, given: Any, info: ValidationInfo) -> Any:
+        keys = [field.alias or name for name, field in cls.model_fields.items()]
+        # Our own code may use a field's name, and a file only its key.
+        known = keys if info.context == WRITTEN else [*keys, *cls.model_fields]
+        unknown = [str(key) for key in given if key not in known] if isinstance(given, dict) else []
         if unknown:
-            close = difflib.get_close_matches(unknown[0].lower(), cls.model_fields, 1)
-            hint = f"did you mean `{close[0]}`?" if close else f"the keys here are {', '.join(cls.model_fields)}"
+            close = difflib.get_close_matches(unknown[0].lower(), keys, 1)
+            hint = f"did you mean `{close[0]}`?" if close else f"the keys here are {', '.join(keys)}"
             raise UnknownKeyError(unknown[0], hint)
         return given
 

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
-from dao.config.closed import UnknownKeyError
+from dao.config.closed import WRITTEN, UnknownKeyError
 from dao.errors import FileError
 from dao.store.files import read_text
 from dao.store.records import Model
@@ -71,7 +71,7 @@ def read_yaml(path: Path) -> dict[Any, Any]:
 
 def validate(path: Path, document: object, kind: type[Model]) -> Model:
     try:
-        return kind.model_validate(document)
+        return kind.model_validate(document, context=WRITTEN)
     except ValidationError as error:
         problems = []
         for problem in error.errors():

@@ -28,6 +28,7 @@ _LATER: dict[str, Level] = {
     names.COMPARISONS: "comparison",
     names.COHORT: "aggregate",
 }
+_DECISION_FOLDERS = (names.DECISIONS, f"{names.DECISIONS}/runs", f"{names.DECISIONS}/runs/pinned")
 _NEVER_LISTED = (names.PACK, names.PACK_TEXT, names.PACK_CHARTS, names.LOG, "Thumbs.db", "desktop.ini")
 
 
@@ -36,11 +37,21 @@ def survey(run: Run, with_review: bool) -> tuple[dict[str, Level], list[str]]:
     found: dict[str, Level] = {}
     others = []
     tasks = set(run.task_ids)
-    for name, is_file in _entries(run.path, {*tasks, names.TASK_EVALUATIONS, names.BASELINE}):
+    lineages = {f"{task_id}/{names.PREPROCESSED}" for task_id in tasks}
+    for name, is_file in _entries(
+        run.path, run.path, {*tasks, *lineages, *_DECISION_FOLDERS, names.TASK_EVALUATIONS, names.BASELINE}
+    ):
         folder, _, base = name.rpartition("/")
-        if name in _LATER and is_file:
+        if name.partition("/")[0] == names.DECISIONS:
+            found |= {name: "derived"} if with_review and is_file else {}
+        elif name in _LATER and is_file:
             found |= {name: _LATER[name]} if with_review else {}
-        elif is_file and (name in _PRIMARY or is_evaluation_file(name) or (folder in tasks and base in _OF_A_TASK)):
+        elif is_file and (
+            name in _PRIMARY
+            or is_evaluation_file(name)
+            or folder in lineages
+            or (folder in tasks and base in _OF_A_TASK)
+        ):
             found[name] = "primary"
         elif name not in _NEVER_LISTED:
             others.append(to_utf8(name).decode())
@@ -72,14 +83,12 @@ def entry_digests(path: Path, key: str) -> dict[str, str]:
     return {}
 
 
-def _entries(folder: Path, entered: set[str], prefix: str = "") -> Iterator[tuple[str, bool]]:
+def _entries(root: Path, folder: Path, entered: set[str], prefix: str = "") -> Iterator[tuple[str, bool]]:
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: names.natural_order(entry.name))
     for entry in entries:
-        if entry.name in entered and entry.is_dir(follow_symlinks=False):
-            yield from _entries(Path(entry.path), set(), f"{entry.name}/")
+        if prefix + entry.name in entered and entry.is_dir(follow_symlinks=False):
+            yield from _entries(root, Path(entry.path), entered, f"{prefix}{entry.name}/")
         elif not entry.name.startswith("."):
-            stays_inside = not entry.is_symlink() or Path(entry.path).resolve().is_relative_to(
-                folder.parent if prefix else folder
-            )
+            stays_inside = not entry.is_symlink() or Path(entry.path).resolve().is_relative_to(root)
             yield prefix + entry.name, entry.is_file() and stays_inside

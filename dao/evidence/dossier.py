@@ -9,8 +9,10 @@ from dao.analysis.cohort import gather_cohort
 from dao.analysis.cohort_record import Cohort
 from dao.analysis.comparison import Comparison, compare_with_baseline
 from dao.analysis.facts import FactsCache, RunFacts
+from dao.analysis.judged import Judged, read_judged
 from dao.analysis.saved import SavedComparison, compared_run, read_comparisons
 from dao.errors import FileError, NewerFormatError
+from dao.evaluation.records import TaskMetrics
 from dao.review.record import read_review_record, withhold_gold
 from dao.store import names
 from dao.store.links import reruns_of
@@ -55,6 +57,13 @@ class Dossier:
     def cohort(self) -> Cohort | None:
         has_run = any(plan.execution for plan in self.record.plans)
         return gather_cohort(self.facts, self.record, self._facts_of) if has_run else None
+
+    @cached_property
+    def judged(self) -> Judged:
+        judged = read_judged(self.facts)
+        if self.hide_gold:
+            judged.metrics = [one for one in judged.metrics if one.figure not in TaskMetrics.REVEALING]
+        return judged
 
     @cached_property
     def runs(self) -> dict[str, RunFacts]:

@@ -70,7 +70,7 @@ def _readiness(dossier: Dossier) -> Iterator[Readiness]:
         no_control = None if cohort.fair_test else "there is no control rerun"
         yield of("Guided against control", cohort.fair_test or PairedStatistics(pairs=0), no_control)
     if not dossier.comparisons and not cohort:
-        yield of(dossier.facts.id, PairedStatistics(pairs=0), "the run stands alone, with nothing to test it against")
+        yield of(dossier.facts.id, PairedStatistics(pairs=0), "no comparison was saved for this pack")
 
 
 def _figures(dossier: Dossier) -> Iterator[Figure]:

@@ -126,6 +126,8 @@ def _files(
             yield Finding(kind="removed", path=folder + name)
         elif name in ADDITIVE:
             yield from _entries(run, name, packed.get(name), present[name])
+        elif name.startswith(f"{names.DECISIONS}/") and (name not in packed or _was_decided_again(name, differing)):
+            yield Finding(kind="newer", path=name, detail="it was decided after the pack; no claim rests on it")
         elif name == names.COHORT and _is_later_cohort(run, plans_moved=names.RERUN_PLANS in differing):
             yield Finding(kind="newer", path=name, detail="the cohort was saved again")
         else:
@@ -156,6 +158,14 @@ def _entries(run: Run, name: str, packed: Artifact | None, present: Artifact) ->
             yield Finding(kind="changed", path=name, detail=f"its entry {entry}")
     if not differing:
         yield Finding(kind="changed" if packed else "added", path=name)
+
+
+def _was_decided_again(name: str, differing: Collection[str]) -> bool:
+    """Receipts never change, and these summaries change only with new receipts or plans."""
+    is_summary = name in (names.TRIAGE, names.JUDGED_METRICS, names.EXTRA_METRICS)
+    return is_summary and any(
+        other != name for other in differing if other.startswith(names.DECISIONS) or other in ADDITIVE
+    )
 
 
 def _is_later_cohort(run: Run, plans_moved: bool) -> bool:

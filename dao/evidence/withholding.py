@@ -29,6 +29,8 @@ def without_gold(name: str, content: bytes, dossier: Dossier, secret: Mapping[st
     folder, _, base = name.rpartition("/")
     if base in _WITHHELD_WHOLE or (name == names.EVENTS and secret and b'"reason"' in content):
         return None
+    if folder.startswith(f"{names.DECISIONS}/") or name == names.EXTRA_METRICS:
+        return None
     if base in (names.TASK_METRICS, names.TASK_RESULTS):
         return blanked(content, TaskMetrics.REVEALING)
     if name in (names.TRAJECTORY, names.TOOL_CALLS):

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,8 @@ from dao.agents.react import react_graph
 from dao.agents.workspace import GraphState, Workspace
 from dao.config.loader import LoadedAgent
 from dao.datasets.dataset import Task
-from dao.execution.desk import ReviewDesk
+from dao.execution.desk import ReviewDesk, Screen
+from dao.execution.documents import PdfRecorder
 from dao.execution.journal import TaskJournal
 from dao.execution.watcher import Watcher
 from dao.models.protocol import AccessError, Briefing, Model, ModelError
@@ -65,8 +67,11 @@ class BuiltinAgent:
     async def solve(self, task: Task, journal: TaskJournal) -> None:
         config = self.agent.config
         sandbox = Sandbox(self.jail, task.context, config.tool_timeout_seconds)
-        desk = ReviewDesk(journal, self.arguments, self.watcher) if self.arguments.guided else None
-        work = Workspace(config, Briefing(task.id, "", ""), self.model, Toolbox(sandbox), journal, desk)
+        desk = (
+            ReviewDesk(journal, self.arguments, self.watcher, self._screen(journal)) if self.arguments.guided else None
+        )
+        toolbox = Toolbox(sandbox, PdfRecorder(config, self.jail, task.context, journal))
+        work = Workspace(config, Briefing(task.id, "", ""), self.model, toolbox, journal, desk)
         if any(call.name == "execute_python" and call.ok is not None for call in journal.trace.calls):
             work.news = "The task was paused, so your Python variables and temporary tables are lost."
         kind: FailureKind = "step_limit"
@@ -123,6 +128,13 @@ class BuiltinAgent:
             assert desk is not None and plan is not None
             await desk.wait(plan)
             await advance(Command(resume=True))
+
+    def _screen(self, journal: TaskJournal) -> Screen | None:
+        if self.arguments.screen is None:
+            return None
+        from dao.execution.screening import frozen_screen, screen_plan
+
+        return partial(screen_plan, frozen_screen(journal.run_folder, self.arguments.screen), self.agent, journal)
 
     def _time_left(self, journal: TaskJournal) -> asyncio.Timeout:
         return asyncio.timeout(self.agent.config.task_timeout_seconds - journal.seconds)

@@ -2,24 +2,32 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 
 from dao.execution.journal import TaskJournal
 from dao.execution.watcher import Watcher
 from dao.store import names
-from dao.store.checkpoints import Checkpoint, Intervention, Plan, PlanDelta, claim
+from dao.store.checkpoints import Checkpoint, Intervention, Plan, PlanDelta, Screening, claim
 from dao.store.records import RunArguments, now, read_record
 from dao.store.run import Run
 
 _POLL_SECONDS = 0.05
 
 
+Screen = Callable[[Plan], Awaitable[Screening]]
+
+
 class ReviewDesk:
-    def __init__(self, journal: TaskJournal, arguments: RunArguments, watcher: Watcher) -> None:
-        self._journal, self._arguments, self._watcher = journal, arguments, watcher
+    def __init__(self, journal: TaskJournal, arguments: RunArguments, watcher: Watcher, screen: Screen | None) -> None:
+        self._journal, self._arguments, self._watcher, self._screen = journal, arguments, watcher, screen
         self._answer_file = journal.folder / names.INTERVENTION
 
     async def wait(self, plan: Plan) -> None:
         journal, task_id, limit = self._journal, self._journal.trace.task_id, self._arguments.checkpoint_timeout
+        screening = None
+        if self._screen and not self._answer_file.exists():
+            with journal.off_the_clock():
+                screening = await self._screen(plan)
         checkpoint = Checkpoint(
             checkpoint_id=f"{task_id}:planner_review",
             task_id=task_id,
@@ -28,13 +36,17 @@ class ReviewDesk:
             opened=now(),
             timeout_seconds=limit,
             default_action_on_timeout=self._arguments.on_timeout,
+            screening=screening,
         )
         # An answer that was given while no process was running stands. Otherwise the clock starts again.
         if not self._answer_file.exists():
             with journal.waiting():
                 journal.write(names.CHECKPOINT, checkpoint)
                 journal.event("checkpoint_opened", checkpoint_id=checkpoint.checkpoint_id)
-                self._watcher.checkpoint_opened(Run(journal.run_folder), checkpoint)
+                if self._arguments.auto_approve and screening and screening.recommendation == "approve":
+                    claim(journal.run_folder, task_id, Intervention(action="approve", by="policy"))
+                else:
+                    self._watcher.checkpoint_opened(Run(journal.run_folder), checkpoint)
                 deadline = time.monotonic() + limit
                 while not self._answer_file.exists() and (not limit or time.monotonic() < deadline):
                     await asyncio.sleep(_POLL_SECONDS)

@@ -75,9 +75,15 @@ class TaskJournal:
         """Time at a checkpoint is not the task's."""
         self.trace.status = "waiting"
         self._save()
+        with self.off_the_clock():
+            yield
+        self.trace.status = "running"
+
+    @contextmanager
+    def off_the_clock(self) -> Iterator[None]:
         used = self.seconds
         yield
-        self.trace.status, self._started = "running", time.monotonic() - used
+        self._started = time.monotonic() - used
 
     def write(self, name: str, record: Record) -> None:
         write_atomically(

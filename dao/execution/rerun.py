@@ -73,7 +73,14 @@ def _prepare(source: Run, plan: RerunPlan, request: RerunRequest, progress: Prog
     require_runnable(agent)
     recorded = frozen_config(source).metadata.arguments.model_dump() if source.manifest else {}
     # With plan review on, a reviewer's revisions would be mixed up with the guidance.
-    own = {"tasks": list(plan.guidance), "limit": None, "guided": False, "evaluate": True}
+    own = {
+        "tasks": list(plan.guidance),
+        "limit": None,
+        "guided": False,
+        "screen": None,
+        "auto_approve": False,
+        "evaluate": True,
+    }
     arguments = RunArguments.model_validate({"workers": agent.kit.workers or 4} | recorded | own | request.arguments)
     dataset = dataset_for(source, request.dataset)
     require_tasks(dataset, arguments.tasks)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dao import wording
 from dao.config.fields import Leaf, map_leaves
@@ -13,6 +13,7 @@ from dao.config.snapshot import frozen_config, lost_secrets, restore_agent, take
 from dao.datasets.dataset import Dataset, DatasetChoice
 from dao.datasets.free_form import FreeFormTask
 from dao.errors import DaoError
+from dao.evaluation.figure_names import require_figures
 from dao.evaluation.stored import dataset_for
 from dao.execution.command import require_program
 from dao.execution.runner import Launch, owning
@@ -29,6 +30,9 @@ from dao.store.run import Run
 from dao.store.runs import create_run_folders, open_run
 from dao.tools.jail import Jail, choose_jail
 
+if TYPE_CHECKING:
+    from dao.decisions.decision import Decision
+
 
 @dataclass(frozen=True)
 class RunRequest:
@@ -39,6 +43,7 @@ class RunRequest:
     from_snapshot: str | None = None
     free_form: FreeFormTask | None = None
     repeats: int = 1
+    screen: Path | None = None
     arguments: dict[str, Any] = field(default_factory=dict)
     """The fields of RunArguments that the user gave."""
 
@@ -57,6 +62,8 @@ def start_runs(request: RunRequest, progress: Progress = SILENT, watcher: Watche
         progress.warn(f"{source.id} is a guided rerun. Its configuration and tasks are used, but not its guidance.")
     runs_dir = request.runs_dir or agent.kit.runs_dir or DEFAULT_RUNS
     arguments = _arguments(request, agent, source)
+    screen = _screen(request, arguments, source)
+    arguments.screen = screen.binding.document() if screen and screen.binding else None
     require_runnable(agent)
 
     with ExitStack() as unless_started:
@@ -80,6 +87,10 @@ def start_runs(request: RunRequest, progress: Progress = SILENT, watcher: Watche
     with ExitStack() as owned:
         for number, folder in enumerate(folders, 1):
             owned.enter_context(owning(folder))
+            if screen:
+                from dao.decisions.receipts import Receipts
+
+                Receipts(folder / names.DECISIONS).keep(screen)
             repeat = Repeat(group=group, number=number, of=len(folders)) if len(folders) > 1 else None
             write_beginning(
                 folder, launch, snapshot, task_ids, repeat=repeat, from_snapshot=source.id if source else None
@@ -96,6 +107,7 @@ def require_runnable(agent: LoadedAgent) -> None:
             )
 
     map_leaves(agent.config.model_dump(), refuse_redacted)
+    require_figures(agent.config.evaluations)
     if agent.config.type == "command":
         require_program(agent)
     elif agent.config.model and agent.config.model.script:
@@ -121,9 +133,9 @@ def _arguments(request: RunRequest, agent: LoadedAgent, source: Run | None) -> R
         recorded |= {"tasks": [], "limit": None}
     arguments = RunArguments.model_validate(recorded | given)
     if not arguments.guided:
-        if given.keys() & {"checkpoint_timeout", "on_timeout"}:
-            raise DaoError("--checkpoint-timeout and --on-timeout need --guided.")
-        return arguments
+        if given.keys() & {"checkpoint_timeout", "on_timeout", "auto_approve"} or request.screen:
+            raise DaoError("--checkpoint-timeout, --on-timeout, --screen and --auto-approve need --guided.")
+        return arguments.model_copy(update={"screen": None, "auto_approve": False})
     if agent.config.type != "planner":
         raise DaoError(
             f"--guided pauses after a plan, and a {agent.config.type} agent makes none. Use `type: planner`."
@@ -131,6 +143,19 @@ def _arguments(request: RunRequest, agent: LoadedAgent, source: Run | None) -> R
     if given.get("workers", 1) > 1:
         raise DaoError("A guided run has one worker, so that one plan waits at a time. Leave out --workers.")
     return arguments.model_copy(update={"workers": 1})
+
+
+def _screen(request: RunRequest, arguments: RunArguments, source: Run | None) -> "Decision | None":
+    if request.screen is None and arguments.screen is None:
+        if arguments.auto_approve:
+            raise DaoError("--auto-approve passes the plans that screening recommends, so it needs --screen BINDING.")
+        return None
+    from dao.execution.screening import frozen_screen, open_screen
+
+    if request.screen:
+        return open_screen(request.screen)
+    assert source is not None and arguments.screen is not None
+    return frozen_screen(source.path, arguments.screen)
 
 
 def _dataset(request: RunRequest, agent: LoadedAgent, source: Run | None) -> Dataset:

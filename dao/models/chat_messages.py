@@ -48,6 +48,12 @@ class Completion(BaseModel):
     model: str | None = None
     usage: _Usage | None = None
 
+    @property
+    def text(self) -> str:
+        message = self.choices[0].message
+        content = message.content or message.refusal or ""
+        return content if isinstance(content, str) else "".join(as_text(part.get("text")) for part in content)
+
 
 def to_messages(briefing: Briefing, steps: Sequence[Step], native: bool) -> list[Message]:
     system = briefing.system if native else f"{briefing.system}\n\n{action_instructions(briefing.tools)}"
@@ -90,9 +96,7 @@ def _result(call: ToolCall) -> str:
 
 def to_reply(completion: Completion, earlier: Sequence[Step], native: bool) -> Reply:
     choice, usage = completion.choices[0], completion.usage or _Usage()
-    message = choice.message
-    content = message.content or message.refusal or ""
-    text = content if isinstance(content, str) else "".join(as_text(part.get("text")) for part in content)
+    message, text = choice.message, completion.text
     if not native:
         thought, call = parse_action(text)
         calls = [call]

@@ -5,13 +5,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
 
 import openai
 from pydantic import ValidationError
 
-from dao.config.model import OPENAI_ENDPOINT, ModelConfig
+from dao.config.model import ModelConfig
 from dao.models.chat_messages import Completion, to_messages, to_reply
+from dao.models.connection import Connection, chat_settings
 from dao.models.protocol import AccessError, Briefing, ModelError, Reply
 from dao.models.retries import PassingError, UnavailableError, retry_after, with_retries
 from dao.store.files import parse_json
@@ -31,34 +31,12 @@ _ABOUT_QUOTA = re.compile(r"quota|billing|balance|credit", re.IGNORECASE)
 
 class OpenAIChat:
     def __init__(self, config: ModelConfig, redactor: Redactor) -> None:
-        url = urlsplit(config.endpoint or OPENAI_ENDPOINT)
         self._config, self._native, self._redactor = config, config.tool_calls == "native", redactor
         self._unavailable_in_a_row = 0
-        self._place = url.netloc.rpartition("@")[2]
-        options: dict[str, Any] = {
-            "default_query": dict(parse_qsl(url.query)),
-            # Given no key, the SDK would send one from the environment to whatever endpoint this is.
-            "api_key": config.api_key.get_secret_value() if config.api_key else "EMPTY",
-            "max_retries": 0,
-            "timeout": None,
-        }
-        base, is_azure = url._replace(query="").geturl(), config.provider == "azure_openai"
-        self._client = (
-            openai.AsyncAzureOpenAI(azure_endpoint=base, api_version=config.api_version, **options)
-            if is_azure
-            else openai.AsyncOpenAI(base_url=base, **options)
-        )
-        # OpenAI's reasoning models refuse max_tokens, and many compatible servers know nothing else.
-        is_recent = (
-            (config.api_version or "") >= "2024-09" if is_azure else url.hostname == urlsplit(OPENAI_ENDPOINT).hostname
-        )
-        settings = {
-            "model": config.name,
-            "temperature": config.temperature,
-            "max_completion_tokens" if is_recent else "max_tokens": config.max_tokens,
-            "tool_choice": config.tool_choice if self._native else None,
-        }
-        self._settings = {key: value for key, value in settings.items() if value is not None}
+        self._connection = Connection(config)
+        self._place = self._connection.place
+        choice = {"tool_choice": config.tool_choice} if self._native and config.tool_choice else {}
+        self._settings = chat_settings(config) | choice
 
     async def reply(self, briefing: Briefing, steps: Sequence[Step]) -> Reply:
         request: dict[str, Any] = self._settings | {"messages": to_messages(briefing, steps, self._native)}
@@ -77,16 +55,14 @@ class OpenAIChat:
         return reply
 
     async def close(self) -> None:
-        await self._client.close()
+        await self._connection.close()
 
     async def _ask(self, request: dict[str, Any], steps: Sequence[Step]) -> Reply:
         limit = self._config.request_timeout_seconds
         try:
             # The SDK's own timeout is for each read, which a server that drips bytes never reaches.
             async with asyncio.timeout(limit):
-                # As extra_body, the request is sent as it is. Otherwise the SDK walks all of it for each call.
-                create = self._client.chat.completions.with_raw_response.create
-                body = (await create(model=request["model"], messages=[], extra_body=request)).http_response.text
+                body = (await self._connection.complete(request)).text
         except TimeoutError:
             raise PassingError(f"no reply from {self._place} within {limit:g} s", None, UnavailableError) from None
         except openai.APIStatusError as error:

@@ -1,5 +1,7 @@
 """Checks a task's guidance against its gold, from the dataset or from what an evaluation stored."""
 
+from typing import NamedTuple
+
 from dao.datasets.dataset import Dataset
 from dao.datasets.gold import read_gold
 from dao.errors import FileError
@@ -12,7 +14,34 @@ from dao.store.reviews import read_plans
 from dao.store.run import Run
 
 
+class _Gold(NamedTuple):
+    question: str
+    cells: list[str]
+    is_whole: bool = True
+
+
 def leaks_by_dataset(dataset: Dataset | None, task_id: str, guidance: str) -> list[str] | None:
+    return _leaks(_of_dataset(dataset, task_id), guidance)
+
+
+def leaks_by_evaluation(run: Run, task_id: str, guidance: str) -> list[str] | None:
+    return _leaks(_of_evaluation(run, task_id), guidance)
+
+
+def gold_cells(run: Run, dataset: Dataset | None, task_id: str) -> list[str] | None:
+    """None unless all of them are known."""
+    known = [gold for gold in (_of_dataset(dataset, task_id), _of_evaluation(run, task_id)) if gold]
+    return [cell for gold in known for cell in gold.cells] if any(gold.is_whole for gold in known) else None
+
+
+def _leaks(gold: _Gold | None, guidance: str) -> list[str] | None:
+    """Where gold was cut, finding nothing proves nothing."""
+    if gold is None:
+        return None
+    return leaked_values(guidance, gold.question, gold.cells) or ([] if gold.is_whole else None)
+
+
+def _of_dataset(dataset: Dataset | None, task_id: str) -> _Gold | None:
     try:
         path = dataset.gold_file(task_id) if dataset else None
         if dataset is None or path is None:
@@ -21,11 +50,11 @@ def leaks_by_dataset(dataset: Dataset | None, task_id: str, guidance: str) -> li
         gold = read_gold(path, len(dataset.rules(task_id).columns) if dataset.rules_root else None).table
     except FileError:
         return None
-    return leaked_values(guidance, question, (cell for column in gold.columns for cell in column))
+    return _Gold(question, [cell for column in gold.columns for cell in column])
 
 
-def leaks_by_evaluation(run: Run, task_id: str, guidance: str) -> list[str] | None:
-    """The stored diff holds gold's first rows. Where it was cut, finding nothing proves nothing."""
+def _of_evaluation(run: Run, task_id: str) -> _Gold | None:
+    """The stored diff holds gold's first rows."""
     try:
         path = run.file(names.task_evaluation(task_id))
         stored = read_record(path, TaskEvaluation) if path else None
@@ -33,10 +62,9 @@ def leaks_by_evaluation(run: Run, task_id: str, guidance: str) -> list[str] | No
         return None
     if stored is None or (diff := stored.diff) is None:
         return None
-    cells = (cell.gold.raw for row in diff.rows for cell in row.cells if cell.gold)
+    cells = [cell.gold.raw for row in diff.rows for cell in row.cells if cell.gold]
     gold_rows = sum(number for mark, number in diff.row_counts.items() if mark != "extra")
-    is_whole = sum(row.gold_row is not None for row in diff.rows) == gold_rows
-    return leaked_values(guidance, stored.question or "", cells) or ([] if is_whole else None)
+    return _Gold(stored.question or "", cells, sum(row.gold_row is not None for row in diff.rows) == gold_rows)
 
 
 def leaks_of_rerun(run: Run) -> dict[str, list[str] | None]:

@@ -15,7 +15,7 @@ _SHOWN_CHARACTERS = 4_000
 _SHOWN_ROWS, _SHOWN_COLUMNS, _SHOWN_CELL = 20, 30, 200
 _LONG_TEXT = 80
 _MOST_PARTS = 8
-_LANGUAGES = {"sql": "sql", "query": "sql", "code": "python", "script": "python"}
+LANGUAGES = {"sql": "sql", "query": "sql", "code": "python", "script": "python"}
 
 
 @dataclass
@@ -60,9 +60,9 @@ class Blocks:
     def text(self, label: str, value: Any) -> Block:
         text = _readable(value)
         if len(text) <= _SHOWN_CHARACTERS:
-            return Block(label, text, _LANGUAGES.get(label))
+            return Block(label, text, LANGUAGES.get(label))
         cut = f"the first {_SHOWN_CHARACTERS:,} of {len(text):,} characters"
-        return Block(label, excerpt(text, _SHOWN_CHARACTERS), _LANGUAGES.get(label), cut=cut, whole=self.attach(text))
+        return Block(label, excerpt(text, _SHOWN_CHARACTERS), LANGUAGES.get(label), cut=cut, whole=self.attach(text))
 
     def attach(self, text: str) -> str:
         self._files += 1

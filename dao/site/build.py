@@ -18,6 +18,7 @@ from dao.site.charts import chart_library
 from dao.site.comparison_pages import wanted_comparisons, write_comparison_pages
 from dao.site.folder import site_folder
 from dao.site.index_pages import write_index_pages
+from dao.site.matrix_pages import write_pages_across_runs
 from dao.site.parts import Job, Parts
 from dao.site.renderer import Renderer
 from dao.site.run_contents import write_run_contents
@@ -99,6 +100,7 @@ def _write_across_runs(renderer: Renderer, parts: Parts, runs: Sequence[Run], br
     featured = next(((run, brief) for run, brief in pairs if brief is lead), None)
     jobs = [
         Job("indexes", everything, partial(write_index_pages, renderer, briefs, comparisons)),
+        Job("across runs", everything, partial(write_pages_across_runs, renderer, briefs)),
         Job("tour", everything, partial(write_tour_page, renderer, parts, featured, briefs, comparisons)),
         Job("assets", "", partial(_write_assets, renderer)),
         *(

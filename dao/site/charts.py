@@ -59,7 +59,7 @@ def bar_chart(bars: Sequence[Bar], axis: str, is_score: bool = False) -> dict[st
             "tip": one_line(mask(f"{bar.label}: {bar.caption}".rstrip(": ")), 200),
             "low": bar.interval[0] if bar.interval else None,
             "high": bar.interval[1] if bar.interval else None,
-            "end": bar.interval[1] if bar.interval else bar.value,
+            "end": 1 if is_score else bar.value,
             "caption": bar.caption,
             "colour": _COLOURS[bar.tone],
         }

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from dao import wording
-from dao.analysis.ranking import Place, rank_runs
+from dao.analysis.ranking import Place, best_first, rank_runs
+from dao.analysis.runs import RunOverview
 from dao.analysis.tasks import costliest_first
 from dao.evaluation.summary import Loss
 from dao.site import addresses
 from dao.site.briefs import ComparisonBrief, Nothing, RunBrief
 from dao.site.charts import Bar, Point, bar_chart, line_chart
 from dao.site.launcher_page import write_launcher_page
-from dao.site.matrix_pages import write_matrix_pages
+from dao.site.matrix_pages import write_matrix_page
 from dao.site.renderer import Renderer
 
 
@@ -41,15 +42,16 @@ def write_index_pages(
         runs=runs,
         lead=lead,
         lead_is_newest=lead_is_newest,
-        lead_comparison=next((one for one in reversed(plain) if lead and one.b == lead.run.run_id), None),
+        lead_comparison=_lead_comparison(lead, lead_is_newest, plain, best_first(runs)) if lead else None,
+        with_cohort=[brief.id for brief in briefs if brief.has_cohort],
         costs=_costs(lead)[:3] if lead else [],
         examples={task.root_cause: task for task in reversed(failures) if task.root_cause},
         rankings=[_ranking(places, plain) for places in rankings],
         unranked=[run for run in runs if run.standing is None and not run.rerun_of],
         comparisons=plain,
     )
-    renderer.page("run_list", addresses.RUN_LIST, "Run Intelligence", runs=runs)
-    write_matrix_pages(renderer, briefs)
+    renderer.page("run_list", addresses.RUN_LIST, "Run Intelligence", runs=best_first(runs))
+    write_matrix_page(renderer, briefs)
     write_launcher_page(renderer, briefs)
     return Nothing()
 
@@ -61,6 +63,17 @@ def leading_run(rankings: list[list[Place]]) -> tuple[Place | None, bool]:
     if places and all(place.run.started for place in places):
         return dated[max(dated)], True
     return (places[0] if places else None), False
+
+
+def _lead_comparison(
+    lead: Place, is_newest: bool, comparisons: Sequence[ComparisonBrief], ranked: Sequence[RunOverview]
+) -> ComparisonBrief | None:
+    """The newest run against the one before it, or the best one against its nearest rival."""
+    name, ranks = lead.run.run_id, {run.run_id: rank for rank, run in enumerate(ranked)}
+    if is_newest:
+        return next((one for one in reversed(comparisons) if one.b == name), None)
+    own = (one for one in comparisons if name in (one.a, one.b))
+    return min(own, key=lambda one: ranks.get(one.a if one.b == name else one.b, len(ranks)), default=None)
 
 
 def _ranking(places: list[Place], comparisons: Sequence[ComparisonBrief]) -> Ranking:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from dao.analysis.ranking import best_first
 from dao.analysis.runs import RunOverview
 from dao.analysis.tasks import TaskLine
 from dao.datasets.dataset import difficulty_order
 from dao.scoring.causes import describe
 from dao.site import addresses
-from dao.site.briefs import RunBrief
+from dao.site.briefs import Nothing, RunBrief
 from dao.site.renderer import Renderer
 from dao.store.files import to_json
 from dao.store.masking import mask, one_line
@@ -56,10 +57,14 @@ class TaskHistory:
         return " ".join(addresses.tag(kind, value) for kind, value in values if value)
 
 
-def write_matrix_pages(renderer: Renderer, briefs: Sequence[RunBrief]) -> None:
-    histories = _histories(briefs)
-    for task_id, some in histories.items():
+def write_pages_across_runs(renderer: Renderer, briefs: Sequence[RunBrief]) -> Nothing:
+    for task_id, some in _histories(briefs).items():
         renderer.page("task_across_runs", addresses.task_across_runs(task_id), task_id, task_id=task_id, histories=some)
+    return Nothing()
+
+
+def write_matrix_page(renderer: Renderer, briefs: Sequence[RunBrief]) -> None:
+    histories = _histories(briefs)
     hardest_first = sorted(
         (history for some in histories.values() for history in some),
         key=lambda h: (h.perfect / h.scored if h.scored else 2, -h.scored, natural_order(h.task_id)),
@@ -71,7 +76,7 @@ def write_matrix_pages(renderer: Renderer, briefs: Sequence[RunBrief]) -> None:
         addresses.TASK_LIST,
         "Task Intelligence",
         histories=hardest_first,
-        columns=[run for run in runs if any(run is shown for shown in newest)],
+        columns=best_first(run for run in runs if any(run is shown for shown in newest)),
         runs=len(runs),
         levels=sorted({h.difficulty for h in hardest_first if h.difficulty}, key=difficulty_order),
         causes=sorted({cause for h in hardest_first for cause in h.causes}, key=lambda cause: describe(cause).label),

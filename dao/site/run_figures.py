@@ -18,11 +18,11 @@ from dao.wording import number
 
 BUCKET_LOOKS: dict[str, tuple[str, Tone]] = {
     "perfect": ("Perfect", "good"),
-    "partial_correct": ("Partly right", "partly"),
-    "mostly_wrong": ("Mostly wrong", "bad"),
+    "partial_correct": ("Over half right", "partly"),
+    "mostly_wrong": ("Half or less right", "partly"),
     "wrong_col_count": ("Wrong column count", "partly"),
     "wrong_row_count": ("Wrong row count", "bad"),
-    "completely_wrong": ("Wrong or no answer", "bad"),
+    "completely_wrong": ("Nothing right", "bad"),
     "no_gold": ("Not scored", "none"),
 }
 _MOST_TASKS, _MOST_ROWS = 10, 25

@@ -35,6 +35,7 @@ def write_run_page(
         brief=brief,
         execution=facts.figures,
         source_id=parts.ids.get(source.path) if source else None,
+        judged=dossier.judged,
         record=dossier.record,
         comparisons=comparisons,
         tasks=costliest_first(brief.tasks, overview.summary),

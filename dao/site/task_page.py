@@ -13,7 +13,7 @@ from dao.analysis.tasks import TaskLine, TaskView, view_tasks
 from dao.evidence.dossier import Dossier
 from dao.review.record import WITHHELD
 from dao.site import addresses
-from dao.site.blocks import Block, Blocks
+from dao.site.blocks import LANGUAGES, Block, Blocks
 from dao.site.comparison_pages import rerun_comparisons, wanted
 from dao.site.renderer import Renderer
 from dao.store.checkpoints import Checkpoint
@@ -54,11 +54,15 @@ def write_task_pages(
     source, pages = source_of(facts.run), rerun_comparisons(dossier, ids)
     beside_source = wanted([source], [facts.run], ids).address if source and source.path in ids else None
     told = facts.origin.guidance if facts.origin else {}
+    judged = dossier.judged
+    triaged = {task.task_id: task for task in judged.triage.tasks} if judged.triage else {}
     lines, waiting = [], []
     for task in view_tasks(opened, dossier.hide_gold):
         review = {
             "notes": notes[task.task_id],
             "reruns": reruns[task.task_id],
+            "judged": judged,
+            "triaged": triaged.get(task.task_id),
             "rerun_pages": pages,
             "beside_source": beside_source if source and task.task_id in source.task_id_set else None,
             "guidance": WITHHELD if task.guidance_withheld else told.get(task.task_id),
@@ -87,9 +91,21 @@ def _write_task_page(renderer: Renderer, run: RunOverview, task: TaskView, revie
         reason=blocks.of("Recorded reason", task.failure_reason),
         panels=[_panel(step, story, blocks) for step, story in zip(shown, task.story, strict=False)],
         spans=_spans(shown),
+        last_query=_last_query(shown) if task.root_cause else None,
         later_steps=blocks.attach("\n".join(to_json(step.model_dump()) for step in later)) if later else None,
         extra=blocks.of("", trace.extra if trace else None),
     )
+
+
+def _last_query(steps: Sequence[Step]) -> int | None:
+    """The last step that ran SQL or code, which is where a wrong answer usually comes from."""
+    ran = (
+        step.index
+        for step in reversed(steps)
+        for call in step.calls
+        if isinstance(call.arguments, dict) and any(map(call.arguments.get, LANGUAGES))
+    )
+    return next(ran, None)
 
 
 def _spans(steps: Sequence[Step]) -> list[tuple[float, float]]:

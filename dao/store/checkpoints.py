@@ -1,7 +1,7 @@
 """A checkpoint's three artifacts, and the rule that exactly one answer wins."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import AwareDatetime, BaseModel, Field
 
@@ -22,6 +22,20 @@ class Plan(BaseModel):
         return [*self.steps, *([f"Answer columns: {', '.join(self.columns)}"] if self.columns else [])]
 
 
+class Screening(BaseModel):
+    recommendation: Literal["approve", "review"]
+    invocation_id: str
+    status: str
+    reason: str
+    answers: dict[str, float | str]
+    causes: list[str]
+    lineage: dict[str, Any] | None = None
+
+    def __str__(self) -> str:
+        why = "; ".join(self.causes or [f"{alias}: {value}" for alias, value in self.answers.items()]) or self.reason
+        return f"Screening recommends {'approval' if self.recommendation == 'approve' else 'a review'} ({why})."
+
+
 class Checkpoint(Record):
     checkpoint_id: str
     type: Literal["planner_review"] = "planner_review"
@@ -32,6 +46,7 @@ class Checkpoint(Record):
     timeout_seconds: float
     """0 waits for ever."""
     default_action_on_timeout: TimeoutAction
+    screening: Screening | None = None
 
 
 class Intervention(Record):

@@ -119,13 +119,21 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         raise FileError(path, f"can't be written ({error.strerror})") from error
 
 
+def digest_bytes(content: bytes) -> str:
+    return "sha256:" + hashlib.sha256(content).hexdigest()
+
+
 def digest_text(text: str) -> str:
-    return "sha256:" + hashlib.sha256(to_utf8(text)).hexdigest()
+    return digest_bytes(to_utf8(text))
+
+
+def canonical_text(value: object) -> str:
+    """The same for any spacing and order of keys."""
+    return json.dumps(value, ensure_ascii=False, sort_keys=True)
 
 
 def digest_json(value: object) -> str:
-    """The same for any spacing and order of keys."""
-    return digest_text(json.dumps(value, ensure_ascii=False, sort_keys=True))
+    return digest_text(canonical_text(value))
 
 
 def digest_file(path: Path) -> str:

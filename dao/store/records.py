@@ -93,6 +93,9 @@ class RunArguments(BaseModel):
     guided: bool = False
     checkpoint_timeout: float = Field(default=60, ge=0, allow_inf_nan=False)
     on_timeout: TimeoutAction = "continue"
+    screen: dict[str, str] | None = None
+    """The pin of the binding that screens plans."""
+    auto_approve: bool = False
 
 
 class PromptVersion(BaseModel):

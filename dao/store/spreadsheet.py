@@ -23,10 +23,10 @@ class SheetWriter:
         self._writer.writerow(self._columns)
 
     def add(self, record: BaseModel) -> None:
-        self._writer.writerow([_guarded(getattr(record, column)) for column in self._columns])
+        self._writer.writerow([guarded(getattr(record, column)) for column in self._columns])
 
 
-def _guarded(value: object) -> object:
+def guarded(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_GUARDED) else value
 
 

@@ -1,7 +1,7 @@
 """The six data tools, as the model sees and calls them."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import cache
 from typing import Annotated, Any, ClassVar, Self
 
@@ -110,8 +110,8 @@ def _plain(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 class Toolbox:
-    def __init__(self, sandbox: Sandbox) -> None:
-        self.sandbox = sandbox
+    def __init__(self, sandbox: Sandbox, pdf_was_read: Callable[[str], Awaitable[None]] | None = None) -> None:
+        self.sandbox, self._pdf_was_read = sandbox, pdf_was_read
 
     async def run(self, call: ToolCall, offered: Sequence[type[Tool]]) -> Answer | None:
         """Fill in the call's result. Whatever goes wrong becomes an error that the model can act on."""
@@ -135,6 +135,8 @@ class Toolbox:
             output, call.ok, call.error = error.output, False, cut(str(error), 2000)
         finally:
             call.seconds = round(time.monotonic() - started, 4)
+        if self._pdf_was_read and call.ok and isinstance(tool, ReadDoc) and tool.path.lower().endswith(".pdf"):
+            await self._pdf_was_read(tool.path)
         # The child cuts its own output, but model-written code can change the child.
         text = to_json(output)
         call.output = output if len(text) <= 3 * OUTPUT_CHARACTERS else cut(text, OUTPUT_CHARACTERS)

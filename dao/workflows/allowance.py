@@ -21,12 +21,21 @@ _EVALUATION_FILES = ("gold.csv", names.PREDICTION, names.TRACE)
 
 class Allowance:
     def __init__(
-        self, runs_dir: Path, agents: Sequence[Path], datasets: Sequence[Path], context_root: Path | None
+        self,
+        runs_dir: Path,
+        agents: Sequence[Path],
+        datasets: Sequence[Path],
+        context_root: Path | None,
+        bindings: Sequence[Path],
     ) -> None:
         """All paths are resolved."""
         self._runs_dir, self._context_root = runs_dir, context_root
         self.agents = _by_name(agents, [path.stem for path in agents])
         self.datasets = _by_name(datasets, [path.name for path in datasets])
+        self.bindings = _by_name(bindings, [path.stem for path in bindings])
+
+    def binding(self, name: str) -> Path:
+        return _choose("binding", self.bindings, name)
 
     def agent(self, name: str) -> Path:
         return _choose("agent", self.agents, name)
@@ -40,6 +49,8 @@ class Allowance:
         assert run.manifest is not None
         if stored.agent_config.get("type") == ATTENDED:
             raise DaoError(f"An assistant made {run.id}, so it can't be resumed. `dao eval` scores what it has.")
+        if stored.arguments.screen:
+            raise DaoError(f"{run.id} has a model screen its plans. The user can go on with it with dao itself.")
         problems = []
         for name, path in self.agents.items():
             try:

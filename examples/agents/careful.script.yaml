@@ -142,7 +142,7 @@ tasks:
   - thought: Read the whole policy.
     tool: read_doc
     arguments:
-      path: doc/voucher_policy.md
+      path: doc/voucher_policy.pdf
   - thought: The amendment raised the threshold to 60 minutes before this week.
     tool: answer
     arguments:
@@ -164,7 +164,7 @@ tasks:
   - thought: Read the whole policy.
     tool: read_doc
     arguments:
-      path: doc/voucher_policy.md
+      path: doc/voucher_policy.pdf
   - thought: See the flights in each tier.
     tool: execute_sql
     arguments:

@@ -116,7 +116,7 @@ tasks:
   - thought: Read the policy.
     tool: read_doc
     arguments:
-      path: doc/voucher_policy.md
+      path: doc/voucher_policy.pdf
   - thought: Vouchers start at 45 minutes.
     tool: answer
     arguments:
@@ -137,7 +137,7 @@ tasks:
   - thought: Read the policy.
     tool: read_doc
     arguments:
-      path: doc/voucher_policy.md
+      path: doc/voucher_policy.pdf
   - thought: Twelve dollars a seat, from 60 minutes.
     tool: answer
     arguments:

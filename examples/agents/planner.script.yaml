@@ -352,7 +352,7 @@ tasks:
   - thought: Read the whole policy.
     tool: read_doc
     arguments:
-      path: doc/voucher_policy.md
+      path: doc/voucher_policy.pdf
   - tool: plan
     arguments:
       steps: ['Keep delays of 60 minutes or more, as amended', Count by origin]
@@ -404,7 +404,7 @@ tasks:
   - thought: Read the whole policy.
     tool: read_doc
     arguments:
-      path: doc/voucher_policy.md
+      path: doc/voucher_policy.pdf
   - thought: See the flights in each tier.
     tool: execute_sql
     arguments:

@@ -10,10 +10,12 @@ import sqlite3
 import sys
 import tempfile
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pandas as pd
 import yaml
+from fpdf import FPDF
 
 SOURCE = Path(__file__).resolve().parent
 DATASET = SOURCE.parent / "nycflights"
@@ -24,7 +26,7 @@ FILES = {
     "fleet": "db/fleet.db",
     "carrier_notes": "doc/carriers.md",
     "fleet_notes": "doc/jetblue_fleet.md",
-    "voucher_policy": "doc/voucher_policy.md",
+    "voucher_policy": "doc/voucher_policy.pdf",
 }
 
 
@@ -72,7 +74,19 @@ def write_sources(tables: dict[str, pd.DataFrame], folder: Path) -> None:
         for plane in jetblue.itertuples()
     ]
     (folder / "fleet_notes").write_text("# JetBlue's planes\n\n" + "\n\n".join(planes) + "\n", "utf-8")
-    shutil.copyfile(SOURCE / "voucher_policy.md", folder / "voucher_policy")
+    write_pdf((SOURCE / "voucher_policy.md").read_text("utf-8"), folder / "voucher_policy")
+
+
+def write_pdf(markdown: str, path: Path) -> None:
+    """The amendment gets a page of its own, where a hasty reader misses it."""
+    pdf = FPDF()
+    pdf.set_creation_date(datetime(2013, 2, 1, tzinfo=UTC))
+    for block in markdown.split("\n\n"):
+        if block.startswith(("# ", "## Amendment")):
+            pdf.add_page()
+        pdf.set_font("Helvetica", "B" if block.startswith("#") else "", 12)
+        pdf.multi_cell(0, 7, " ".join(block.lstrip("#").split()), align="L", new_x="LMARGIN", padding=(0, 0, 3, 0))
+    pdf.output(str(path))
 
 
 def main(data: Path) -> None:

@@ -22,6 +22,7 @@ class Waiting(BaseModel):
     question: str
     plan: list[str]
     seconds_left: int | None = None
+    screening: str | None = None
 
 
 class Checkpoints(Page):
@@ -76,6 +77,7 @@ class Steering(Group):
                 task_id=checkpoint.task_id,
                 question=excerpt(checkpoint.question, 2000),
                 plan=checkpoint.plan.lines(),
+                screening=checkpoint.screening and str(checkpoint.screening),
                 seconds_left=max(0, round(left)) if checkpoint.timeout_seconds and run.status == "running" else None,
             )
 

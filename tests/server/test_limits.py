@@ -38,7 +38,7 @@ async def test_only_a_snapshot_of_a_named_agent_is_resumed_or_rerun(project):
     project.task()
     agent = project.agent(type="command", command=[sys.executable, "-c", "pass"])
     await asyncio.to_thread(project.run)
-    allowance = Allowance(project.runs, [agent], [project.dataset], None)
+    allowance = Allowance(project.runs, [agent], [project.dataset], None, [])
     allowance.require_own_agent(project.open())
     with pytest.raises(DaoError, match="none that this server was started with"):
         Allowance(project.runs, [agent], [], None).dataset_of(project.open())
@@ -73,7 +73,7 @@ def test_free_form_files_come_only_from_the_context_root(project):
     project.build()
     write(root / "else/output/task_1/GOLD.csv", "a\n")
     (root / "linked/out.txt").symlink_to(secret)
-    allowance = Allowance(project.runs, [agent], [project.dataset], root)
+    allowance = Allowance(project.runs, [agent], [project.dataset], root, [])
     good = ["data", "data/t.csv", str(root / "linked/t.csv"), "bench/input/task_1/context"]
     assert allowance.context(good) == [root / path for path in good]
     for path in (

@@ -198,7 +198,7 @@ def test_the_trace_flow(browser, base):
             assert not page.is_visible("text=A thought.")
 
             page.goto(base + "tasks/index.html")
-            page.locator(".dao-cell a").first.click()
+            page.locator("tr", has_text="onerror").locator(".dao-cell a[href*='runs/img']").click()
             page.wait_for_selector("pre[data-language] span")
             assert page.locator("pre[data-language] span").all_inner_texts() == [
                 "SELECT",

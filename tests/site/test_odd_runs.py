@@ -27,7 +27,7 @@ def test_only_predictions(project):
     tour = words(project, "evidence/index.html")
     assert all(
         part in tour
-        for part in ("What the record can show: 5 of 6", "✗ lacking A trajectory", "Health of the evidence: 44%")
+        for part in ("What the record can show: 5 of 6", "✗ lacking A trajectory", "Health of the evidence: 33%")
     )
 
 

@@ -42,7 +42,7 @@ class Documents:
         return listing
 
     def read(self, path: str, page: int) -> dict[str, Any]:
-        file = self._find(path)
+        file = self.find(path)
         if self._last is None or self._last[0] != file:
             self._last = file, _text_of(file)
         text = self._last[1]
@@ -51,7 +51,10 @@ class Documents:
             raise RefusalError(f"{path} has only {pages} page{'s' * (pages > 1)}.")
         return {"page": page, "pages": pages, "text": text[(page - 1) * PAGE_CHARACTERS : page * PAGE_CHARACTERS]}
 
-    def _find(self, path: str) -> Path:
+    def pdf_pages(self, path: str) -> list[str]:
+        return _pdf_pages(self.find(path))
+
+    def find(self, path: str) -> Path:
         """Only listed files can be named, so no path leads out of the context."""
         files = {file.relative_to(self._context).as_posix(): file for file in context_files(self._context)}
         wanted = path.replace("\\", "/").removeprefix("./")
@@ -61,6 +64,12 @@ class Documents:
         raise RefusalError(f"There is no file {path!r}. The files are: {', '.join(list(files)[:30]) or 'none'}.")
 
 
+def _pdf_pages(file: Path) -> list[str]:
+    import pypdfium2
+
+    return [page.get_textpage().get_text_bounded() for page in pypdfium2.PdfDocument(file)]
+
+
 def _text_of(file: Path) -> str:
     suffix = file.suffix.lower()
     if suffix in _VIDEO:
@@ -68,9 +77,7 @@ def _text_of(file: Path) -> str:
     if file.stat().st_size > _LARGEST_DOCUMENT:
         raise RefusalError(f"{file.name} is past read_doc's limit of 256 MB. Use execute_sql or execute_python.")
     if suffix == ".pdf":
-        import pypdfium2
-
-        pages = [page.get_textpage().get_text_bounded() for page in pypdfium2.PdfDocument(file)]
+        pages = _pdf_pages(file)
         if not "".join(pages).strip():
             raise RefusalError(f"{file.name} has no text layer; it may be a scan.")
         return "\n".join(f"[PDF page {number}]\n{text}" for number, text in enumerate(pages, 1))

@@ -26,6 +26,7 @@ def main(context_folder: str, scratch_folder: str) -> None:
     documents, database = Documents(context), Database(context, scratch)
     operations: dict[str, Callable[..., Any]] = {
         "read_doc": documents.read,
+        "pdf_pages": documents.pdf_pages,
         "describe_data": database.describe,
         "execute_sql": database.preview,
         "whole_result": database.whole_result,

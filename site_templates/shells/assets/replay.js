@@ -38,6 +38,7 @@
   const act = (name) => {
     const wasPlaying = timer !== null;
     stop();
+    if (current === null && name !== "all") flow.scrollIntoView();
     if (name !== "play" || !wasPlaying) actions[name]();
   };
 
@@ -53,7 +54,6 @@
     const name = { ArrowLeft: "previous", ArrowRight: "next", Escape: "all" }[event.key];
     // In a block that scrolls, the arrows scroll it.
     if (!name || event.altKey || event.ctrlKey || event.metaKey || event.target.matches("pre, .dao-scroll")) return;
-    if (current === null && name !== "all") flow.scrollIntoView();
     act(name);
   });
   addEventListener("hashchange", () => {

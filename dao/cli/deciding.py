@@ -1,0 +1,232 @@
+"""`dao decide`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from dao.cli import options
+from dao.cli.options import DEFAULT_RUNS
+from dao.errors import DaoError
+from dao.wording import count
+
+app = typer.Typer(help="Write, check and run typed decisions.", no_args_is_help=True)
+
+_DEFAULT_CATALOG = Path("decisions")
+CatalogDir = Annotated[
+    Path | None, typer.Option("--catalog", metavar="DIR", help="Your artifacts. Default: decisions/, if it is there.")
+]
+OwnCatalog = Annotated[
+    Path | None, typer.Option("--catalog", metavar="DIR", help="Default: the folder around the file.")
+]
+Store = Annotated[Path | None, typer.Option(metavar="DIR", help="Whose runs/ has the results. Default: the catalog.")]
+_STATUSES = {"completed": 0, "defaulted": 0, "review": 3, "error": 2, "cancelled": 130}
+
+
+def _or_default(folder: Path | None) -> Path | None:
+    return folder or (_DEFAULT_CATALOG if _DEFAULT_CATALOG.is_dir() else None)
+
+
+@app.command("list")
+def list_(catalog: CatalogDir = None, as_json: options.Json = False) -> None:
+    """List a catalog's artifacts, and the ready ones."""
+    from dao.cli import terminal
+    from dao.decisions.authoring import list_artifacts
+
+    listed = list_artifacts(_or_default(catalog))
+    if as_json:
+        terminal.print_json(listed)
+        return
+    rows = ([one.kind, one.pin.id, one.pin.version, str(one.path or "ready"), one.description] for one in listed)
+    terminal.print_table(["Kind", "Id", "Version", "File", "Description"], rows, wrapping=[3, 4])
+
+
+@app.command()
+def show(
+    name: Annotated[str, typer.Argument(metavar="ID", help="An id, or id@version.")],
+    catalog: CatalogDir = None,
+    as_json: options.Json = False,
+) -> None:
+    """Print an artifact, to read or to start your own from."""
+    from dao.cli.printing_decisions import print_document
+    from dao.decisions.catalog import Catalog
+
+    print_document(Catalog(_or_default(catalog)).named(name).content, as_json)
+
+
+@app.command()
+def bind(
+    ruleset: Annotated[str, typer.Argument(metavar="RULESET", help="An id, such as triage or plan-screening.")],
+    model: Annotated[str, typer.Option(metavar="NAME", help="The model to ask.")],
+    adapter: Literal["llm-subagent", "jev"] = "llm-subagent",
+    catalog: CatalogDir = None,
+    as_json: options.Json = False,
+) -> None:
+    """Print a binding that asks one model every question of a ruleset."""
+    from dao.cli.printing_decisions import print_document
+    from dao.decisions.authoring import binding_for
+    from dao.decisions.catalog import Catalog
+    from dao.decisions.decision import resolve
+
+    known = Catalog(_or_default(catalog))
+    print_document(binding_for(resolve(known.named(ruleset, "DecisionRuleset"), known.find), model, adapter), as_json)
+
+
+@app.command()
+def pin(
+    path: Annotated[Path, typer.Argument(metavar="FILE", help="With --write, it may be a whole catalog.")],
+    write: Annotated[bool, typer.Option("--write", help="First refresh the pins inside it.")] = False,
+    catalog: OwnCatalog = None,
+    as_json: options.Json = False,
+) -> None:
+    """Print an artifact's pin."""
+    from dao.cli import terminal
+    from dao.decisions.authoring import refresh_pins
+    from dao.decisions.catalog import artifact_files
+    from dao.decisions.documents import read_document
+
+    for changed in refresh_pins(path, catalog) if write else ():
+        terminal.say(f"Refreshed the pins in {changed}.", error=True)
+    pins = [read_document(file).pin for file in (artifact_files(path) if path.is_dir() else [path])]
+    if as_json:
+        terminal.print_json(pins if path.is_dir() else pins[0])
+    else:
+        terminal.say("\n".join(f"{one} {one.digest}" for one in pins))
+
+
+@app.command()
+def validate(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A catalog.")] = _DEFAULT_CATALOG,
+    as_json: options.Json = False,
+) -> None:
+    """Check every artifact and pin of a catalog. Exits 1 if anything is wrong."""
+    from dao.cli import terminal
+    from dao.decisions.authoring import validate_catalog
+
+    report = validate_catalog(folder)
+    if as_json:
+        terminal.print_json(report)
+    else:
+        for problem in report.problems:
+            terminal.say(problem, "red")
+        terminal.say(f"{count(report.artifacts, 'artifact')}, {count(len(report.problems), 'problem')}.")
+    raise typer.Exit(1 if report.problems else 0)
+
+
+@app.command()
+def run(
+    given: Annotated[Path, typer.Option("--input", metavar="FILE", help="JSON or YAML.")],
+    binding: Annotated[Path | None, typer.Option(metavar="FILE", help="It pins the ruleset.")] = None,
+    ruleset: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="One with no evaluations needs no binding.")
+    ] = None,
+    invocation: Annotated[str | None, typer.Option(metavar="ID", help="The same id replays its stored result.")] = None,
+    evidence: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A manifest, whose text the model gets.")
+    ] = None,
+    calibration: Annotated[Path | None, typer.Option(metavar="FILE", help="From `dao decide calibrate`.")] = None,
+    catalog: OwnCatalog = None,
+    store: Store = None,
+    as_json: options.Json = False,
+) -> None:
+    """Evaluate a ruleset on one input. Exits 3 for review, and 2 for an error."""
+    from dataclasses import replace
+
+    from dao.cli import printing_decisions, terminal
+    from dao.decisions.catalog import catalog_around, open_decision
+    from dao.decisions.documents import read_document, read_value
+    from dao.decisions.engine import Invocation, decide_now
+    from dao.decisions.profiles import Profiles
+    from dao.decisions.receipts import Receipts
+
+    if (path := binding or ruleset) is None or (binding and ruleset):
+        raise DaoError("Give either --binding FILE or --ruleset FILE.")
+    if invocation is not None and not 0 < len(invocation.strip()) <= 200:
+        raise DaoError("--invocation needs an id of 1 to 200 characters.")
+    profiles = read_document(calibration).read_as(Profiles) if calibration else None
+    request = Invocation(open_decision(path, catalog), read_value(given), evidence=evidence or (), profiles=profiles)
+    decided = decide_now(
+        replace(request, id=invocation or request.id), Receipts(store or catalog or catalog_around(path))
+    )
+    if as_json:
+        terminal.print_json(decided.result)
+    else:
+        printing_decisions.print_decided(decided)
+    for cause in decided.causes:
+        terminal.say(cause, "yellow", error=True)
+    sys.exit(_STATUSES[decided.result.spec.status])
+
+
+@app.command()
+def sensitivity(
+    plan: Annotated[Path | None, typer.Argument(metavar="[PLAN]", help="A SensitivityPlan.")] = None,
+    threshold: Annotated[
+        list[str] | None, typer.Option(metavar="RULE=X", help="A variant, in place of a plan.")
+    ] = None,
+    min_confidence: Annotated[list[str] | None, typer.Option(metavar="ALIAS=X", help="A variant too.")] = None,
+    ruleset: Annotated[str | None, typer.Option(metavar="ID", help="Whose results, where there are several.")] = None,
+    reference: Annotated[
+        str | None, typer.Option("--run", metavar="RUN", help="Vary the results that it stores.")
+    ] = None,
+    binding: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The evaluator of an input re-evaluation.")
+    ] = None,
+    catalog: CatalogDir = None,
+    store: Store = None,
+    runs_dir: options.RunsDir = DEFAULT_RUNS,
+    as_json: options.Json = False,
+) -> None:
+    """Count the stored verdicts that would flip under other thresholds, rules or inputs."""
+    from dao.cli import printing_decisions, terminal
+    from dao.decisions import sensitivity as varying
+    from dao.decisions.catalog import Catalog, open_decision
+    from dao.decisions.documents import read_document
+    from dao.decisions.receipts import Receipts
+    from dao.decisions.variants import SensitivityPlan, plan_of
+    from dao.store import names
+    from dao.store.runs import open_run
+
+    if bool(plan) == bool(threshold or min_confidence):
+        raise DaoError("Give either a PLAN, or --threshold RULE=X and --min-confidence ALIAS=X.")
+    wanted = read_document(plan).read_as(SensitivityPlan) if plan else plan_of(threshold or (), min_confidence or ())
+    folder = open_run(reference, runs_dir).path / names.DECISIONS if reference else store or catalog or _DEFAULT_CATALOG
+    report = varying.sensitivity(
+        wanted.model_copy(update={"ruleset": ruleset or wanted.ruleset}),
+        Receipts(folder),
+        Catalog(_or_default(catalog)).require_sound(),
+        open_decision(binding, catalog) if binding else None,
+    )
+    (terminal.print_json if as_json else printing_decisions.print_sensitivity)(report)
+
+
+@app.command()
+def calibrate(
+    references: Annotated[
+        list[str] | None, typer.Argument(metavar="[RUN]...", help="Their scores and reruns are the labels.")
+    ] = None,
+    labels: Annotated[Path | None, typer.Option(metavar="FILE", help="Yours: {invocation id: {alias: label}}.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also save the profiles, as JSON.")] = None,
+    catalog: CatalogDir = None,
+    store: Store = None,
+    runs_dir: options.RunsDir = DEFAULT_RUNS,
+    as_json: options.Json = False,
+) -> None:
+    """Measure how well the stated chances of stored answers came true."""
+    from dao.cli import printing_decisions, terminal
+    from dao.decisions import calibration
+    from dao.decisions.receipts import Receipts
+    from dao.store.records import write_record
+    from dao.store.runs import select_runs
+    from dao.workflows.labels import outcomes_of
+
+    if not references and not labels:
+        raise DaoError("Name the runs whose outcomes are the labels, or give --labels FILE.")
+    sources = [*map(outcomes_of, select_runs(references, runs_dir))] if references else []
+    if labels:
+        stores = [receipts for receipts, _ in sources] or [Receipts(store or catalog or _DEFAULT_CATALOG)]
+        sources = [(receipts, calibration.labels_from(labels)) for receipts in stores]
+    profiles = calibration.calibrate(sources)
+    if out:
+        write_record(out, profiles)
+    (terminal.print_json if as_json else printing_decisions.print_profiles)(profiles)

@@ -1,0 +1,1 @@
+"""Typed, versioned and replayable judgments. Nothing here knows of runs or tasks."""

@@ -1,0 +1,168 @@
+"""`dao decide list`, `validate`, `pin` and `bind`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import BaseModel
+
+from dao.decisions.adapters.protocol import ADAPTER_VERSION
+from dao.decisions.artifacts import Adapter, Definition
+from dao.decisions.catalog import READY, Catalog, artifact_files, catalog_around
+from dao.decisions.decision import Decision, resolve
+from dao.decisions.documents import WORKER, Document, is_json, read_document
+from dao.decisions.results import DecisionResult, RulesetResult
+from dao.decisions.shapes import UPSTREAM, Pin
+from dao.errors import DaoError, FileError
+from dao.store.files import read_text, to_json, write_atomically
+from dao.store.names import slug
+
+_PINNING_KEYS = {"DecisionRuleset": "decision", "DecisionBinding": "ruleset subagent"}
+_CALL_MS = 120_000
+
+
+class Listed(BaseModel):
+    kind: str
+    pin: Pin
+    description: str
+    path: Path | None
+    """None for a ready one."""
+
+
+class Validation(BaseModel):
+    artifacts: int
+    problems: list[str]
+
+
+def list_artifacts(folder: Path | None) -> list[Listed]:
+    return [
+        Listed(
+            kind=one.kind,
+            pin=one.pin,
+            description=str(one.content["metadata"].get("description", "")),
+            path=None if one.path.is_relative_to(READY) else one.path,
+        )
+        for one in Catalog(folder).require_sound().documents
+    ]
+
+
+def validate_catalog(folder: Path) -> Validation:
+    catalog = Catalog(folder)
+    own = [one for one in catalog.documents if not one.path.is_relative_to(READY)]
+    problems = [str(problem) for problem in catalog.problems]
+    if not any(artifact_files(folder)):
+        problems.append(f"{folder} holds no artifact, at its top or in definitions/, rulesets/ or bindings/")
+    for document in own:
+        try:
+            _check(document, catalog)
+        except FileError as error:
+            problems.append(str(error))
+    return Validation(artifacts=len(own), problems=list(dict.fromkeys(problems)))
+
+
+def _check(document: Document, catalog: Catalog) -> None:
+    answers = []
+    if document.kind in _PINNING_KEYS:
+        resolve(document, catalog.find)
+    elif document.kind == "DecisionDefinition":
+        document.read_as(Definition)
+    elif document.kind == "DecisionResult":
+        answers = [document.read_as(DecisionResult).spec]
+    elif document.kind == "RulesetResult":
+        composed = document.read_as(RulesetResult).spec
+        catalog.find(composed.ruleset, "DecisionRuleset", document)
+        answers = [one.spec for one in composed.evaluations.values()]
+    elif document.kind != WORKER or "apiVersion" in document.content:
+        raise FileError(document.path, "kind: must be DecisionDefinition, DecisionRuleset or DecisionBinding")
+    for answer in answers:
+        for pin, kind in ((answer.decision, "Definition"), (answer.ruleset, "Ruleset"), (answer.binding, "Binding")):
+            catalog.find(pin, f"Decision{kind}", document)
+
+
+def refresh_pins(path: Path, folder: Path | None = None) -> list[Path]:
+    """In a file, or in a whole catalog. Returns the files that changed."""
+    folder = folder or (path if path.is_dir() else catalog_around(path))
+    documents = [*map(read_document, artifact_files(path) if path.is_dir() else [path])]
+    changed = []
+    # Rulesets first, since the bindings pin them.
+    for kind in _PINNING_KEYS:
+        catalog = Catalog(folder).require_sound()
+        for document in (one for one in documents if one.kind == kind):
+            if (text := _repinned(document, catalog)) is not None:
+                write_atomically(document.path, text)
+                changed.append(document.path)
+    return changed
+
+
+def _repinned(document: Document, catalog: Catalog) -> str | None:
+    """YAML is edited in place, so that its comments stay."""
+    text = to_json(document.content, indent=2) + "\n" if is_json(document.path) else read_text(document.path)
+    edits = set()
+    for pin in _pins(yaml.compose(text, yaml.BaseLoader), _PINNING_KEYS[document.kind].split()):
+        fields = {key.value: value for key, value in pin.value}
+        digest = catalog.current(fields["id"].value, fields["version"].value, document.path).pin.digest
+        quoted = to_json(digest) if is_json(document.path) else digest
+        if (old := fields.get("digest")) is None:
+            newline = "\r\n" if "\r\n" in text else "\n"
+            key, start = '"digest"' if is_json(document.path) else "digest", pin.value[0][0].start_mark
+            gap = ", " if pin.flow_style else newline + " " * start.column
+            edits.add((start.index, start.index, f"{key}: {quoted}{gap}"))
+        elif old.value != digest:
+            edits.add((old.start_mark.index, old.end_mark.index, quoted if old.value or old.style else f" {quoted}"))
+    for begin, end, new in sorted(edits, reverse=True):
+        text = text[:begin] + new + text[end:]
+    return text if edits else None
+
+
+def _pins(node: yaml.Node | None, keys: list[str]) -> Iterator[yaml.MappingNode]:
+    if isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            yield from _pins(item, keys)
+    for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
+        inner = {name.value for name, part in value.value if part.id == "scalar"} if value.id == "mapping" else set()
+        if key.value in keys and {"id", "version"} <= inner:
+            yield value
+        elif key.value not in ("rules", "inputSchema", "outputSchema", "defaultOutcome", "failureOutcome"):
+            yield from _pins(value, keys)
+
+
+def binding_for(ruleset: Decision, model: str, adapter: Adapter = "llm-subagent") -> dict[str, Any]:
+    """A plain binding that asks one model every question."""
+    if not ruleset.questions:
+        raise DaoError(f"{ruleset.ruleset} has no evaluations, so it needs no binding.")
+    if not model.strip():
+        raise DaoError("The model's name is empty.")
+    worker = Catalog().named("decision-worker@1.0.0").pin.document()
+
+    def route(kind: str) -> dict[str, Any]:
+        target = {
+            "adapter": adapter,
+            "adapterVersion": ADAPTER_VERSION,
+            "model": model,
+            **({"credentialRef": "typesafe-api"} if adapter == "jev" else {"subagent": dict(worker)}),
+            "requiredCapabilities": [kind],
+            "acceptance": {"mode": "typed-value"},
+            "timeoutMs": _CALL_MS,
+            "retry": {"maxRetries": 2, "initialDelayMs": 500, "maxDelayMs": 8000},
+        }
+        return {"targets": [target], "fallbackOn": []}
+
+    about = {
+        "id": f"{ruleset.ruleset.id}-{slug(model)}",
+        "version": "1.0.0",
+        "description": f"{ruleset.ruleset.id} by {model}.",
+    }
+    spec = {
+        "ruleset": ruleset.ruleset.document(),
+        "totalTimeoutMs": _CALL_MS * (len(ruleset.questions) + 1),
+        "maxAttempts": min(100, 3 * len(ruleset.questions)),
+        "concurrency": 1,
+        "evaluations": {alias: route(question.answer.kind) for alias, question in ruleset.questions.items()},
+    }
+    return {"apiVersion": UPSTREAM, "kind": "DecisionBinding", "metadata": about, "spec": spec}
+
+
+def bound(catalog: Catalog, ruleset: str, model: str) -> Decision:
+    content = binding_for(resolve(catalog.named(ruleset, "DecisionRuleset"), catalog.find), model)
+    return resolve(Document(Path("binding"), content), catalog.find)

@@ -1,0 +1,87 @@
+"""Weighs stored answers against labels. The answers themselves are never changed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from statistics import fmean
+
+from dao.decisions.artifacts import Choice, OrdinalScore, Question
+from dao.decisions.documents import read_document
+from dao.decisions.predicates import is_number
+from dao.decisions.profiles import Bin, Profile, Profiles
+from dao.decisions.receipts import Receipts
+from dao.decisions.results import Answered
+from dao.decisions.shapes import OURS, Pin
+from dao.errors import DaoError, FileError
+
+Labeller = Callable[[Answered], object]
+"""What was true: an option's id, a level, or a boolean. None where that isn't known."""
+_BINS = 10
+
+
+def calibrate(sources: Iterable[tuple[Receipts, Labeller]]) -> Profiles:
+    pairs: dict[tuple[Pin, str | None], list[tuple[float, bool]]] = defaultdict(list)
+    unlabelled = 0
+    for receipts, label_of in sources:
+        seen = set()
+        for receipt, result in receipts:
+            for one in result.spec.evaluations.values() if result else ():
+                answer = one.spec
+                if not (heard := receipt.heard.get(answer.alias)) or (given := heard[-1].answer) is None:
+                    continue
+                label, question = label_of(answer), receipts.decision(answer.ruleset).questions[answer.alias]
+                # An answer that was too unsure to count still says how well the model knows itself.
+                pair = (
+                    None
+                    if label is None
+                    else _stated_and_true(question, given.value, given.uncertainty.confidence, label, answer)
+                )
+                if pair is None:
+                    unlabelled += 1
+                elif (case := (receipt.fingerprint, answer.alias)) not in seen:
+                    seen.add(case)
+                    pairs[answer.decision, answer.served_model].append(pair)
+    profiles = [_profile(*key, some) for key, some in pairs.items()]
+    return Profiles(api_version=OURS, kind="CalibrationReport", profiles=profiles, unlabelled=unlabelled)
+
+
+def labels_from(path: Path) -> Labeller:
+    labels = read_document(path).content
+    if not all(isinstance(entry, dict) for entry in labels.values()):
+        raise FileError(path, "must map each invocation id to {alias: label}")
+    return lambda answer: labels.get(answer.invocation_id, {}).get(answer.alias)
+
+
+def _stated_and_true(
+    question: Question, value: float | str, confidence: float | None, label: object, answer: Answered
+) -> tuple[float, bool] | None:
+    kind = question.answer
+    if isinstance(kind, Choice):
+        fits, pair = isinstance(label, str) and label in kind.meanings, (confidence, value == label)
+    elif isinstance(kind, OrdinalScore):
+        fits, pair = is_number(label) and str(label) in kind.meanings, (confidence, int(float(value) + 0.5) == label)
+    else:
+        fits, pair = isinstance(label, bool), (float(value), label is True)
+    if not fits:
+        raise DaoError(
+            f"The label {label!r} for {answer.invocation_id}, {answer.alias}, is none of {', '.join(kind.meanings)}."
+        )
+    return None if pair[0] is None else (pair[0], pair[1])
+
+
+def _profile(decision: Pin, model: str | None, pairs: list[tuple[float, bool]]) -> Profile:
+    groups = defaultdict(list)
+    for stated, true in pairs:
+        groups[min(int(stated * _BINS + 1e-9), _BINS - 1)].append((stated, true))
+    bins = [
+        Bin(n=len(some), mean_stated=fmean(stated for stated, _ in some), share_true=fmean(true for _, true in some))
+        for _, some in sorted(groups.items())
+    ]
+    return Profile(
+        decision=decision,
+        served_model=model,
+        n=len(pairs),
+        brier=fmean((stated - true) ** 2 for stated, true in pairs),
+        calibration_error=fmean([abs(one.mean_stated - one.share_true) for one in bins], [one.n for one in bins]),
+        bins=bins,
+    )

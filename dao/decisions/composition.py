@@ -1,0 +1,48 @@
+"""From an input and its answers to one outcome. It is pure, so stored answers can be composed again for nothing."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from dao.decisions.artifacts import Rules
+from dao.decisions.predicates import TypeMismatchError, same, truth
+from dao.decisions.results import Reason, Status
+from dao.decisions.schemas import misfit
+
+
+class Verdict(NamedTuple):
+    status: Status
+    reason: Reason
+    outcome: Any = None
+    matched: tuple[str, ...] = ()
+    """The rules that gave the outcome, or that disagreed about it."""
+    cause: str | None = None
+
+
+def compose(rules: Rules, given: Any, answers: Mapping[str, Mapping[str, Any]]) -> Verdict:
+    """`answers` has each evaluation's `spec`."""
+    if any(answer["status"] != "success" for answer in answers.values()):
+        return Verdict("review", "evaluation-failed", rules.failure_outcome)
+    sources: dict[str | None, Any] = {None: given, **answers}  # type: ignore[dict-item]
+    true = []
+    # Sorted first, so that nothing depends on the order in which the rules were written.
+    for rule in sorted(rules.rules, key=lambda rule: (-rule.priority, rule.id)):
+        try:
+            if truth(rule.when, sources):
+                true.append(rule)
+        except TypeMismatchError as error:
+            reason: Reason = "invalid-input" if error.source == "input" else "invalid-definition"
+            return Verdict("error", reason, cause=f"in the rule `{rule.id}`, {error}")
+    if not true:
+        return Verdict("defaulted", "no-match", rules.default_outcome)
+
+    if rules.composition == "collect":
+        outcomes, matched = [rule.outcome for rule in true], tuple(rule.id for rule in true)
+        if problem := misfit(outcomes, rules.output_schema):
+            return Verdict("error", "invalid-output", None, matched, f"the outcomes don't fit outputSchema ({problem})")
+        return Verdict("completed", "none", outcomes, matched)
+    highest = [rule for rule in true if rule.priority == true[0].priority]
+    matched = tuple(rule.id for rule in highest)
+    if all(same(rule.outcome, true[0].outcome) for rule in highest):
+        return Verdict("completed", "none", true[0].outcome, matched)
+    outcome = rules.failure_outcome if rules.conflict == "review" else None
+    return Verdict(rules.conflict, "conflicting-outcomes", outcome, matched, f"{' and '.join(matched)} disagree")

@@ -1,0 +1,146 @@
+"""Asks an invocation's questions. Only this retries, and one budget of attempts and time bounds all of it."""
+
+import asyncio
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from dao.decisions.acceptance import Heard, judge
+from dao.decisions.adapters.backends import Backends
+from dao.decisions.adapters.protocol import ADAPTER_VERSION, Answer, Exchange, NoAnswerError, Request
+from dao.decisions.artifacts import Target
+from dao.decisions.decision import Decision
+from dao.decisions.results import Attempt, Reason, status_of
+from dao.store.files import to_json, to_utf8
+from dao.store.masking import one_line
+
+_RETRIED = ("timeout", "network-transient", "rate-limited", "overloaded", "service-error")
+
+
+@dataclass
+class Inquiry:
+    """How one evaluation went."""
+
+    attempts: list[Attempt] = field(default_factory=list)
+    heard: list[Heard] = field(default_factory=list)
+    """One for each target that was reached, in their order."""
+
+
+class Dispatcher:
+    def __init__(self, decision: Decision, backends: Backends, most_calls: int | None = None) -> None:
+        assert decision.routes is not None
+        self._decision, self._routes, self._backends = decision, decision.routes, backends
+        self._most_calls = (
+            self._routes.max_attempts if most_calls is None else min(most_calls, self._routes.max_attempts)
+        )
+        self._deadline = 0.0
+        self.calls = 0
+        self.inquiries = {alias: Inquiry() for alias in decision.questions}
+
+    async def ask(self, states: Mapping[str, Any]) -> None:
+        """Fills in `inquiries`, as far as it gets."""
+        for route in self._routes.evaluations.values():
+            for target in route.targets:
+                _ = self._backends[target.adapter]  # Importing a client must not count against a timeout.
+        self._deadline = time.monotonic() + self._routes.total_timeout_ms / 1000
+        waiting = iter(self.inquiries)
+
+        async def work() -> None:
+            for alias in waiting:
+                await self._evaluate(alias, states[alias])
+
+        async with asyncio.TaskGroup() as group:
+            for _ in range(min(self._routes.concurrency, len(self.inquiries))):
+                group.create_task(work())
+
+    async def _evaluate(self, alias: str, state: Any) -> None:
+        route, inquiry = self._routes.evaluations[alias], self.inquiries[alias]
+        for target in route.targets:
+            task = self._decision.worker_task(target.subagent) if target.subagent else ""
+            inquiry.heard.append(
+                await self._hear(Request(self._decision.questions[alias], state, target, task), inquiry)
+            )
+            if inquiry.heard[-1].reason not in route.fallback_on:
+                return
+
+    async def _hear(self, request: Request, inquiry: Inquiry) -> Heard:
+        target, retry = request.target, request.target.retry
+        try:
+            self._require_able(request)
+        except NoAnswerError as error:
+            self._note(inquiry, target, error.reason, Exchange(), time.monotonic())
+            return Heard(answer=None, reason=error.reason, cause=str(error))
+        heard = None
+        for number in range(retry.max_retries + 1):
+            if self.calls >= self._most_calls or time.monotonic() >= self._deadline:
+                spent = "attempts were" if self.calls >= self._most_calls else "totalTimeoutMs was"
+                last = f", last after {heard.cause}" if heard else ""
+                return Heard(answer=None, reason="budget-exhausted", cause=f"the invocation's {spent} used up{last}")
+            heard, exchange = await self._call(request, inquiry)
+            pause = max(min(retry.initial_delay_ms * 2**number, retry.max_delay_ms) / 1000, exchange.retry_after or 0)
+            if (
+                heard.reason not in _RETRIED
+                or number == retry.max_retries
+                or time.monotonic() + pause >= self._deadline
+            ):
+                break
+            if self.calls < self._most_calls:
+                await asyncio.sleep(pause)
+        assert heard is not None
+        return heard
+
+    def _require_able(self, request: Request) -> None:
+        target, question, backend = request.target, request.question, self._backends[request.target.adapter]
+        if target.adapter_version != ADAPTER_VERSION:
+            raise NoAnswerError(
+                "executor-unavailable", f"our {target.adapter} has the adapterVersion {ADAPTER_VERSION}"
+            )
+        needs = {question.answer.kind, *question.required_capabilities, *target.required_capabilities}
+        if lacking := needs - backend.capabilities:
+            raise NoAnswerError("unsupported-capability", f"{target.adapter} lacks {', '.join(sorted(lacking))}")
+        if len(to_json(request.state)) > backend.most_state_characters:
+            limit = f"{backend.most_state_characters:,} characters"
+            raise NoAnswerError("unsupported-capability", f"the input is past {target.adapter}'s limit of {limit}")
+        backend.check(target)
+
+    async def _call(self, request: Request, inquiry: Inquiry) -> tuple[Heard, Exchange]:
+        self.calls += 1
+        target, exchange, started = request.target, Exchange(), time.monotonic()
+        limit = min(target.timeout_ms / 1000, self._deadline - started)
+        answer: Answer | None = None
+        cause = None
+        try:
+            async with asyncio.timeout(limit):
+                answer = await self._backends[target.adapter].ask(request, exchange)
+            reason = judge(answer, target.acceptance)
+            if reason != "none":
+                cause = f"its confidence is {answer.uncertainty.confidence}, by {answer.uncertainty.profile}"
+        except NoAnswerError as error:
+            reason, cause = error.reason, self._fit_to_store(str(error))
+        except TimeoutError:
+            reason, cause = "timeout", f"no reply within {limit:.3g} s"
+        except asyncio.CancelledError:
+            self._note(inquiry, target, "cancelled", exchange, started)
+            raise
+        self._note(inquiry, target, reason, exchange, started)
+        return Heard(answer=answer, reason=reason, cause=cause), exchange
+
+    def _note(self, inquiry: Inquiry, target: Target, reason: Reason, exchange: Exchange, started: float) -> None:
+        attempt = Attempt(
+            ordinal=len(inquiry.attempts) + 1,
+            adapter=target.adapter,
+            adapter_version=ADAPTER_VERSION,
+            requested_model=target.model,
+            actual_model=self._fit_to_store(exchange.model or "") or None,
+            subagent=target.subagent,
+            status=status_of(reason),
+            reason=reason,
+            duration_ms=round(1000 * (time.monotonic() - started)),
+            usage=exchange.usage,
+            request_id=self._fit_to_store(exchange.request_id or "") or None,
+        )
+        inquiry.attempts.append(attempt)
+
+    def _fit_to_store(self, text: str) -> str:
+        return to_utf8(one_line(self._backends.redactor.text(text), 300)).decode()

@@ -1,0 +1,217 @@
+"""Makes one invocation: the checks, the receipt, the calls and the composed result."""
+
+import asyncio
+import itertools
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from dao.decisions.adapters.backends import Backends
+from dao.decisions.composition import Verdict, compose
+from dao.decisions.decision import Decision
+from dao.decisions.dispatch import Dispatcher, Inquiry
+from dao.decisions.lineage import Inspection, inspect_evidence
+from dao.decisions.predicates import MISSING, follow
+from dao.decisions.profiles import Profiles
+from dao.decisions.receipts import Receipt, Receipts
+from dao.decisions.results import (
+    Answered,
+    Composed,
+    DecisionResult,
+    Reason,
+    RulesetResult,
+    decision_result,
+    ruleset_result,
+    status_of,
+)
+from dao.decisions.schemas import misfit
+from dao.decisions.shapes import canonical_digest
+from dao.errors import DaoError
+
+
+@dataclass(frozen=True)
+class Invocation:
+    decision: Decision
+    input: Any
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    run_id: str = "standalone"
+    evidence: Sequence[Path] = ()
+    """PreprocessedEvidence manifests."""
+    profiles: Profiles | None = None
+    most_calls: int | None = None
+
+
+@dataclass(frozen=True)
+class Decided:
+    result: RulesetResult
+    causes: list[str]
+    calls: int = 0
+    replayed: bool = False
+
+    @property
+    def was_unanswered(self) -> bool:
+        """A request failed, so asking again might go otherwise."""
+        statuses = {one.spec.status for one in self.result.spec.evaluations.values()}
+        return not statuses <= {"success", "abstained"}
+
+
+async def decide(invocation: Invocation, receipts: Receipts | None, backends: Backends) -> Decided:
+    """With no receipts nothing is stored, which only a ruleset with no evaluations can do without."""
+    decision = invocation.decision
+    if decision.questions and (decision.routes is None or receipts is None):
+        raise DaoError(f"{decision.ruleset} asks a model, so it needs a binding. `dao decide bind` writes one.")
+    states = {one.alias: follow(invocation.input, one.input_pointer) for one in decision.rules.evaluations}
+    inspection = _inspect(invocation, backends)
+    if refusal := _refusal(invocation, states, inspection):
+        return Decided(_result(invocation, refusal, {}, inspection), [refusal.cause or ""])
+
+    receipt = Receipt(
+        invocation_id=invocation.id,
+        fingerprint=_fingerprint(invocation, inspection),
+        input=backends.redactor.json(invocation.input),
+    )
+    if receipts and (earlier := receipts.claim(receipt, decision)):
+        if earlier.receipt.fingerprint != receipt.fingerprint:
+            verdict = Verdict("error", "replay-mismatch", cause="this invocation id was used for another request")
+        elif earlier.result is None:
+            cause = "this invocation was begun and has no result; its calls may have been made, or be under way"
+            verdict = Verdict("error", "execution-uncertain", cause=cause)
+        else:
+            return Decided(earlier.result, earlier.receipt.causes, replayed=True)
+        return Decided(_result(invocation, verdict, {}, inspection), [verdict.cause or ""])
+
+    def finish(inquiries: Mapping[str, Inquiry], calls: int, cancelled: bool = False) -> Decided:
+        answers = {alias: _answer(invocation, alias, inquiry, cancelled) for alias, inquiry in inquiries.items()}
+        specs = {alias: answer.spec.document() for alias, answer in answers.items()}
+        verdict = Verdict("cancelled", "cancelled") if cancelled else compose(decision.rules, invocation.input, specs)
+        receipt.heard = {alias: inquiry.heard for alias, inquiry in inquiries.items()}
+        last = {alias: heard[-1] for alias, heard in receipt.heard.items() if heard and heard[-1].cause}
+        receipt.causes = [f"{alias}: {one.reason}: {one.cause}" for alias, one in last.items()]
+        receipt.causes += [verdict.cause] if verdict.cause else []
+        result = _result(invocation, verdict, answers, inspection)
+        if receipts:
+            receipts.finish(receipt, result)
+        return Decided(result, receipt.causes, calls)
+
+    if not decision.questions:
+        return finish({}, 0)
+    if inspection:
+        states = {alias: {"input": state, "evidence": inspection.passages} for alias, state in states.items()}
+    dispatcher = Dispatcher(decision, backends, invocation.most_calls)
+    try:
+        await dispatcher.ask(states)
+    except asyncio.CancelledError:
+        finish(dispatcher.inquiries, dispatcher.calls, cancelled=True)
+        raise
+    return finish(dispatcher.inquiries, dispatcher.calls)
+
+
+def decide_now(invocation: Invocation, receipts: Receipts | None) -> Decided:
+    async def with_backends() -> Decided:
+        async with Backends() as backends:
+            return await decide(invocation, receipts, backends)
+
+    return asyncio.run(with_backends())
+
+
+async def decide_once(
+    invocation: Invocation, receipts: Receipts, backends: Backends, retry_uncertain: bool = False
+) -> Decided:
+    """The stored result of the same request, if it was answered. Otherwise a new invocation, whose id begins alike."""
+    stem = f"{invocation.id}-{_fingerprint(invocation, _inspect(invocation, backends))[-12:]}"
+    for number in itertools.count(1):
+        decided = await decide(replace(invocation, id=stem if number == 1 else f"{stem}-{number}"), receipts, backends)
+        is_uncertain = decided.result.spec.reason == "execution-uncertain"
+        if not ((decided.replayed and decided.was_unanswered) or (is_uncertain and retry_uncertain)):
+            if is_uncertain and receipts.find(f"{stem}-{number + 1}"):
+                continue
+            return decided
+    raise AssertionError("some number is unused")
+
+
+def _inspect(invocation: Invocation, backends: Backends) -> Inspection | None:
+    if not invocation.evidence:
+        return None
+    routes = invocation.decision.routes.evaluations.values() if invocation.decision.routes else ()
+    # Fallbacks count too: which target gets the text is not known beforehand.
+    urls = (backends[target.adapter].url for route in routes for target in route.targets)
+    return inspect_evidence(invocation.evidence, list(filter(None, urls)))
+
+
+def _refusal(invocation: Invocation, states: Mapping[str, Any], inspection: Inspection | None) -> Verdict | None:
+    decision = invocation.decision
+    if problem := misfit(invocation.input, decision.rules.input_schema):
+        return Verdict("error", "invalid-input", cause=f"the input doesn't fit {decision.ruleset} ({problem})")
+    for alias, state in states.items():
+        if (
+            problem := "its inputPointer leads nowhere"
+            if state is MISSING
+            else misfit(state, decision.questions[alias].input_schema)
+        ):
+            return Verdict("error", "invalid-input", cause=f"the input doesn't fit the evaluation {alias} ({problem})")
+    if inspection and inspection.denials:
+        return Verdict("error", "data-boundary-denied", cause="; ".join(inspection.denials))
+    if inspection and inspection.doubts:
+        return Verdict(
+            "review", "insufficient-information", decision.rules.failure_outcome, cause="; ".join(inspection.doubts)
+        )
+    return None
+
+
+def _fingerprint(invocation: Invocation, inspection: Inspection | None) -> str:
+    decision, profiles = invocation.decision, invocation.profiles
+    manifests = [one.manifest for one in inspection.checked] if inspection else []
+    parts = [(decision.binding or decision.ruleset).digest, invocation.input, manifests, profiles and profiles.digest]
+    try:
+        return canonical_digest(parts)
+    except ValueError as error:
+        raise DaoError(f"The input holds what JSON can't state exactly ({error}).") from None
+
+
+def _answer(invocation: Invocation, alias: str, inquiry: Inquiry, cancelled: bool) -> DecisionResult:
+    decision = invocation.decision
+    assert decision.binding is not None
+    pin = next(one.decision for one in decision.rules.evaluations if one.alias == alias)
+    last = inquiry.heard[-1] if inquiry.heard else None
+    reason: Reason = "cancelled" if last is None or (cancelled and last.reason != "none") else last.reason
+    uncertainty = last.answer.uncertainty if last and last.answer else None
+    if uncertainty and invocation.profiles and invocation.profiles.covers(pin, inquiry.attempts[-1].actual_model):
+        uncertainty = uncertainty.model_copy(
+            update={"calibration": "measured", "calibration_ref": invocation.profiles.digest}
+        )
+    return decision_result(
+        Answered(
+            decision=pin,
+            ruleset=decision.ruleset,
+            binding=decision.binding,
+            alias=alias,
+            run_id=invocation.run_id,
+            invocation_id=invocation.id,
+            status=status_of(reason),
+            value=last.answer.value if last and last.answer and reason == "none" else None,
+            reason=reason,
+            uncertainty=uncertainty,
+            attempts=inquiry.attempts,
+        )
+    )
+
+
+def _result(
+    invocation: Invocation, verdict: Verdict, answers: dict[str, DecisionResult], inspection: Inspection | None
+) -> RulesetResult:
+    return ruleset_result(
+        Composed(
+            ruleset=invocation.decision.ruleset,
+            binding=invocation.decision.binding,
+            run_id=invocation.run_id,
+            invocation_id=invocation.id,
+            status=verdict.status,
+            reason=verdict.reason,
+            outcome=verdict.outcome,
+            matched_rules=list(verdict.matched),
+            evaluations=answers,
+            preprocessing_lineage=inspection.lineage if inspection else None,
+        )
+    )

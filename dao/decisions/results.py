@@ -1,0 +1,174 @@
+"""The two kinds that the engine writes. A result is data, and authorises nothing by itself."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
+
+from dao.decisions.artifacts import Setback
+from dao.decisions.shapes import OURS, UPSTREAM, Count, Digest, Metadata, Omitted, Pin, Shape, Share, Word
+
+Reason = Literal[
+    Setback,
+    "none",
+    "invalid-input",
+    "invalid-definition",
+    "digest-mismatch",
+    "unauthorized",
+    "data-boundary-denied",
+    "budget-exhausted",
+    "cancelled",
+    "persistence-error",
+    "replay-mismatch",
+    "execution-uncertain",
+    "no-match",
+    "conflicting-outcomes",
+    "evaluation-failed",
+]
+AnswerStatus = Literal["success", "abstained", "error", "unsupported", "cancelled"]
+Status = Literal["completed", "defaulted", "review", "error", "cancelled"]
+ApiVersion = Literal["decision.aiwg.io/v1alpha1", "decision.dao/v1"]
+_ABSTENTIONS = ("low-confidence", "missing-confidence", "confidence-profile-mismatch", "insufficient-information")
+
+
+def status_of(reason: Reason) -> AnswerStatus:
+    if reason in _ABSTENTIONS:
+        return "abstained"
+    named: dict[Reason, AnswerStatus] = {
+        "none": "success",
+        "unsupported-capability": "unsupported",
+        "cancelled": "cancelled",
+    }
+    return named.get(reason, "error")
+
+
+class Uncertainty(Shape):
+    source: Literal["provider", "model-self-report", "derived"]
+    profile: Word
+    calibration: Literal["vendor-claimed", "uncalibrated", "measured"]
+    confidence: Share | None
+    distribution: dict[str, Share] | None
+    calibration_ref: Word | None
+
+
+class Usage(Shape):
+    input_tokens: Count | None = None
+    output_tokens: Count | None = None
+    cost_usd: float | None = Field(default=None, ge=0)
+
+
+class Attempt(Shape):
+    ordinal: int = Field(ge=1)
+    adapter: Word
+    adapter_version: Word
+    requested_model: Word
+    actual_model: Word | None
+    subagent: Pin | None
+    status: AnswerStatus
+    reason: Reason
+    duration_ms: Count
+    usage: Usage
+    request_id: Word | None
+    # Read, but never written: upstream allows these in a DecisionResult, and not inside a RulesetResult.
+    request_id_source: Omitted[Literal["typesafe", "legacy", "body"]] = None
+    http_status: Omitted[int] = None
+    retry_delay_ms: Omitted[Count] = None
+    termination: Omitted[Literal["caller-cancelled", "target-timeout", "total-deadline", "backend-cancelled"]] = None
+    remote_execution: Omitted[Literal["unknown"]] = None
+
+
+class Answered(Shape):
+    decision: Pin
+    ruleset: Pin
+    binding: Pin
+    alias: Word
+    run_id: Word
+    invocation_id: Word
+    status: AnswerStatus
+    value: Omitted[float | str] = None
+    reason: Reason
+    uncertainty: Uncertainty | None
+    attempts: list[Attempt]
+
+    @model_validator(mode="after")
+    def _value_fits(self) -> Self:
+        if len({self.status == "success", self.value is not None, self.reason == "none"}) > 1:
+            raise ValueError("a success, and only a success, has a `value` and the reason `none`")
+        return self
+
+    @property
+    def served_model(self) -> str | None:
+        return self.attempts[-1].actual_model if self.attempts else None
+
+
+class DecisionResult(Shape):
+    api_version: Literal["decision.aiwg.io/v1alpha1"]
+    kind: Literal["DecisionResult"]
+    metadata: Metadata
+    spec: Answered
+
+
+class CheckedEvidence(Shape):
+    manifest: Digest
+    source: Digest
+    text: Digest
+    source_checked: bool
+    """False where the source file was no longer at hand."""
+    flags: list[str]
+
+
+class Lineage(Shape):
+    verdict: Literal["allowed", "review", "denied"]
+    evidence: list[CheckedEvidence]
+
+
+class Composed(Shape):
+    ruleset: Pin
+    binding: Omitted[Pin] = None
+    run_id: Word
+    invocation_id: Word
+    status: Status
+    reason: Reason
+    outcome: Any = None
+    matched_rules: list[Word]
+    evaluations: dict[str, DecisionResult]
+    preprocessing_lineage: Omitted[Lineage] = None
+
+    @model_serializer(mode="wrap")
+    def _without_absent_outcome(self, dump: SerializerFunctionWrapHandler) -> Any:
+        """Null is an outcome like any other."""
+        fields = dump(self)
+        return {
+            key: value for key, value in fields.items() if key != "outcome" or self.status not in ("error", "cancelled")
+        }
+
+    @property
+    def api_version(self) -> ApiVersion:
+        return UPSTREAM if self.binding and self.preprocessing_lineage is None else OURS
+
+    def value(self, alias: str) -> float | str | None:
+        return self.evaluations[alias].spec.value if alias in self.evaluations else None
+
+
+class RulesetResult(Shape):
+    api_version: ApiVersion
+    kind: Literal["RulesetResult"]
+    metadata: Metadata
+    spec: Composed
+
+    @model_validator(mode="after")
+    def _fits_version(self) -> Self:
+        if self.api_version == UPSTREAM != self.spec.api_version:
+            raise ValueError(f"a result with no binding, or with lineage, must be {OURS}")
+        return self
+
+
+def ruleset_result(spec: Composed) -> RulesetResult:
+    about = Metadata(id=spec.invocation_id, version="1.0.0", description=f"A result of {spec.ruleset}.")
+    return RulesetResult(api_version=spec.api_version, kind="RulesetResult", metadata=about, spec=spec)
+
+
+def decision_result(spec: Answered) -> DecisionResult:
+    about = Metadata(
+        id=f"{spec.invocation_id}/{spec.alias}", version="1.0.0", description=f"An answer to {spec.decision}."
+    )
+    return DecisionResult(api_version=UPSTREAM, kind="DecisionResult", metadata=about, spec=spec)

@@ -1,0 +1,52 @@
+"""A client for an OpenAI-compatible endpoint, Azure's among them. It never retries and has no timeout of its own."""
+
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+import httpx2
+import openai
+
+from dao.config.model import OPENAI_ENDPOINT, EmbeddingProvider, ModelConfig
+
+
+class Connection:
+    def __init__(self, config: ModelConfig | EmbeddingProvider, follow_redirects: bool = True) -> None:
+        url = urlsplit(config.endpoint or OPENAI_ENDPOINT)
+        self.place = url.netloc.rpartition("@")[2]
+        options: dict[str, Any] = {
+            "default_query": dict(parse_qsl(url.query)),
+            # Given no key, the SDK would send one from the environment to whatever endpoint this is.
+            "api_key": config.api_key.get_secret_value() if config.api_key else "EMPTY",
+            "max_retries": 0,
+            "timeout": None,
+            "http_client": openai.DefaultAsyncHttpxClient(follow_redirects=follow_redirects),
+        }
+        base = url._replace(query="").geturl()
+        self._client = (
+            openai.AsyncAzureOpenAI(azure_endpoint=base, api_version=config.api_version, **options)
+            if config.provider == "azure_openai"
+            else openai.AsyncOpenAI(base_url=base, **options)
+        )
+
+    async def complete(self, request: dict[str, Any]) -> httpx2.Response:
+        # As extra_body, the request is sent as it is. Otherwise the SDK walks all of it for each call.
+        create = self._client.chat.completions.with_raw_response.create
+        return (await create(model=request["model"], messages=[], extra_body=request)).http_response
+
+    async def close(self) -> None:
+        await self._client.close()
+
+
+def chat_settings(config: ModelConfig) -> dict[str, Any]:
+    # OpenAI's reasoning models refuse max_tokens, and many compatible servers know nothing else.
+    is_recent = (
+        (config.api_version or "") >= "2024-09"
+        if config.provider == "azure_openai"
+        else urlsplit(config.endpoint or OPENAI_ENDPOINT).hostname == urlsplit(OPENAI_ENDPOINT).hostname
+    )
+    settings = {
+        "model": config.name,
+        "temperature": config.temperature,
+        "max_completion_tokens" if is_recent else "max_tokens": config.max_tokens,
+    }
+    return {key: value for key, value in settings.items() if value is not None}
