@@ -29,6 +29,7 @@ benchmarks: $(INSTALLED) $(PEER)/bin/inspect
 	$(BIN)/python benchmarks/scoring_scale.py
 	$(BIN)/python benchmarks/wide_table.py
 	$(BIN)/python benchmarks/mcp_speed.py
+	$(BIN)/python benchmarks/cluster_speed.py
 	$(BIN)/python benchmarks/policy_replay.py
 	$(BIN)/python benchmarks/site_speed.py $(PEER)/bin/inspect
 	$(BIN)/python benchmarks/executor_speed.py $(PEER)/bin/inspect
@@ -44,5 +45,5 @@ docs: $(INSTALLED)
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or newer is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev,cluster]'
 	touch $@

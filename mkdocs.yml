@@ -17,6 +17,7 @@ nav:
   - files.md
   - scoring.md
   - agents.md
+  - tools.md
   - runs.md
   - review.md
   - comparing.md
@@ -26,5 +27,8 @@ nav:
   - authoring.md
   - mcp.md
   - site.md
+  - interchange.md
+  - python.md
+  - projects.md
   - limits.md
   - development.md

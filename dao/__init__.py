@@ -1,4 +1,24 @@
-"""Data Agent Observatory. The `dao` command is the interface; the modules below are private."""
+"""Data Agent Observatory. The names in `__all__` are its Python API; every module below is private."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dao.api import Comparison, DaoError, Run, build, compare, list_runs, open_run
 
 __version__ = "0.1.0"
-__all__ = ["__version__"]
+__all__ = ["Comparison", "DaoError", "Run", "__version__", "build", "compare", "list_runs", "open_run"]
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """The API needs pandas and Altair, for which no command should wait."""
+        if name not in __all__:
+            raise AttributeError(f"module 'dao' has no attribute {name!r}")
+        from dao import api
+
+        return getattr(api, name)

@@ -92,6 +92,9 @@ def test_the_demo_works_from_the_wheel_outside_the_checkout(tmp_path):
     assert f"Open {(demo / 'site/index.html').as_uri()}" in run(tmp_path / "new/bin/dao", "demo")
     assert (stale.exists(), mine.exists()) == (False, True)
 
+    assert "Wrote mine/.github/workflows/dao.yml" in run(tmp_path / "new/bin/dao", "init", "mine")
+    assert "triage" in run(tmp_path / "new/bin/dao", "decide", "list")
+
     hasty, careful = (load_evaluation(Run(demo / "runs" / name)).summary for name in ("hasty", "careful"))
     assert (hasty.overall.perfect_tasks, careful.overall.perfect_tasks) == (8, 22)
     planner = load_evaluation(Run(demo / "runs/planner")).summary.overall

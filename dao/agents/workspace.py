@@ -13,7 +13,7 @@ from typing import Protocol, TypedDict
 from dao.config.agent import AgentConfig
 from dao.models.protocol import Briefing, Model
 from dao.store.checkpoints import Intervention, Plan
-from dao.tools.toolbox import Tool, Toolbox, tool_spec
+from dao.tools.toolbox import Tool, Toolbox
 from dao.traces.trace import Answer, Step, ToolCall, phase_of_tool
 
 MAX_CALLS_IN_A_REPLY = 16
@@ -75,7 +75,7 @@ class GraphState(TypedDict):
 async def ask_model(work: Workspace, tools: Sequence[type[Tool]], directive: str = "") -> Step:
     started = time.monotonic()
     directive, work.news = f"{work.news}\n{directive}".strip(), ""
-    briefing = replace(work.briefing, tools=list(map(tool_spec, tools)), directive=directive)
+    briefing = replace(work.briefing, tools=work.toolbox.specs(tools), directive=directive)
     reply = await work.model.reply(briefing, work.journal.steps)
     distinct: dict[str, ToolCall] = {}
     for call in reply.calls:

@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from pydantic import Field
+
 from dao import wording
 from dao.analysis.configuration import FieldChange, configuration_changes
 from dao.analysis.effort import FigureChange, ToolChange, figure_changes, tool_changes
 from dao.analysis.facts import RunFacts
+from dao.analysis.imported import ImportedComparison, compare_imported
 from dao.analysis.pairing import Pairing, TaskPair, Tries, Unpaired, pair_tasks, tries_of
 from dao.analysis.sides import Side, describe_side
 from dao.analysis.statistics import PairedStatistics, holm
@@ -34,6 +37,8 @@ class Comparison(PairedStatistics):
     configuration: list[FieldChange]
     steering: dict[str, SteeringTerms]
     missing: list[str]
+    imported: dict[str, ImportedComparison] = Field(default_factory=dict)
+    """By the name that their source gave the scores."""
 
     def correct(self, holm_p: float) -> None:
         self.holm_p = holm_p
@@ -79,6 +84,7 @@ def compare_sides(a: Sequence[RunFacts], b: Sequence[RunFacts]) -> Comparison:
         tools=tool_changes(pairing),
         configuration=configuration_changes(a, b),
         steering=_steering(a[0], b[0], pairing.shared) if len(a) == len(b) == 1 else {},
+        imported=compare_imported(a, b, side_a.name, side_b.name),
         missing=list(dict.fromkeys(gap for facts in (*a, *b) for gap in facts.missing())),
     )
 
@@ -104,7 +110,8 @@ def _cautions(a: Sequence[RunFacts], b: Sequence[RunFacts], pairing: Pairing) ->
         yield f"{wording.listing(both)} is on both sides, which hides any difference."
     for reason, number in Counter(task.reason for task in pairing.unpaired).items():
         if reason.endswith("has no evaluation"):
-            yield f"{reason}. Run `dao eval` first."
+            if not all(facts.run.imported and facts.run.imported.scores for facts in runs):
+                yield f"{reason}. Run `dao eval` first."
         elif reason.startswith("the "):
             remedy = "" if "question" in reason else " Score both sides in one `dao eval`."
             yield f"Not paired because {reason}: {wording.count(number, 'task')}.{remedy}"

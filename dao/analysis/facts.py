@@ -8,10 +8,10 @@ from pathlib import Path
 from dao import wording
 from dao.errors import FileError
 from dao.evaluation.records import SCORER_VERSION, CallRow, TaskMetrics
+from dao.evaluation.rows import call_rows
 from dao.evaluation.stored import StoredEvaluation, load_evaluation
 from dao.evaluation.summary import Figures, Loss, figures_of, losses_of
 from dao.evaluation.task import Expectation, evaluate_task
-from dao.evaluation.writer import call_rows
 from dao.review.gold_check import leaks_of_rerun
 from dao.review.record import guidance_to_withhold
 from dao.scoring.table import Table
@@ -28,7 +28,7 @@ class RunFacts:
         self.run, self.id = run, run.id
         self.evaluation: StoredEvaluation | None = None
         self.origin: SourcePlan | None = run.manifest.source_plan if run.manifest else None
-        self.scripted = bool(run.manifest and run.manifest.scripted)
+        self.scripted = bool(run.made_by and run.made_by.scripted)
         self._groups: dict[str, dict[object, list[TaskMetrics]]] = {}
         self.damage = run.damage()
         try:

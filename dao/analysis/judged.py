@@ -20,6 +20,12 @@ class ExtraMetric(MetricColumn):
     passed: int | None
 
     @property
+    def source(self) -> str:
+        if self.figure or self.type == "imported":
+            return "measured" if self.figure else "imported"
+        return f"judged by {', '.join(self.models) or 'a model'}" if self.known else "not judged yet"
+
+    @property
     def bar(self) -> str:
         return "" if self.threshold is None else f"at {'most' if self.at_most else 'least'} {self.threshold:g}"
 
@@ -64,6 +70,12 @@ def extra_metrics(facts: RunFacts) -> list[ExtraMetric]:
         passed = None if column.threshold is None else sum(bool(column.passes(value)) for value in known)
         mean = fmean(known) if known else None
         metrics.append(ExtraMetric(**dict(column), values=values, mean=mean, known=len(known), passed=passed))
+    imported = facts.run.imported
+    for name, one in imported.scores.items() if imported else ():
+        values = {task_id: one.tasks.get(task_id) for task_id in facts.run.task_ids}
+        metrics.append(
+            ExtraMetric(name=name, type="imported", values=values, mean=one.mean, known=one.scored_tasks, passed=None)
+        )
     return metrics
 
 

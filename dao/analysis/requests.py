@@ -23,6 +23,11 @@ def compare_runs(references: Sequence[str], runs_dir: Path, save: bool = False) 
     return compare_and_save(baseline, others) if save else compare_with_baseline(baseline, others)
 
 
+def compare_groups(sides: Sequence[Sequence[Run]]) -> list[Comparison]:
+    baseline, *others = _facts_of(sides)
+    return compare_with_baseline(baseline, others)
+
+
 def compare_and_save(baseline: Sequence[RunFacts], others: Sequence[Sequence[RunFacts]]) -> list[Comparison]:
     results = compare_with_baseline(baseline, others, _saved_beside(baseline, others))
     for other, result in zip(others, results, strict=True):
@@ -55,7 +60,10 @@ def compare_one_task(references: Sequence[str], task_id: str, runs_dir: Path, sa
 
 
 def open_sides(references: Sequence[str], runs_dir: Path) -> list[list[RunFacts]]:
-    sides = [open_group(reference, runs_dir) for reference in references]
+    return _facts_of([open_group(reference, runs_dir) for reference in references])
+
+
+def _facts_of(sides: Sequence[Sequence[Run]]) -> list[list[RunFacts]]:
     facts = {run.path: RunFacts(run) for run in distinct_ids([run for side in sides for run in side])}
     return [[facts[path] for path in dict.fromkeys(run.path for run in side)] for side in sides]
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from math import fsum
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
+from dao import wording
 from dao.analysis.facts import RunFacts
 from dao.datasets.answer_key import MetricSettings
 from dao.evaluation.intervals import wilson
@@ -62,6 +63,14 @@ class RunOverview(BaseModel):
     stale: str | None
     """Why the evaluation no longer describes the run."""
     damage: list[str]
+    imported_from: str | None = None
+    imported_scores: dict[str, float | None] = Field(default_factory=dict)
+    """The mean of each score that its source gave."""
+
+    @property
+    def imported_scores_in_words(self) -> str:
+        means = [f"{name} {wording.score(mean)}" for name, mean in self.imported_scores.items()]
+        return f"Its source scored it: {wording.listing(means, 5)}." if means else ""
 
 
 @dataclass(frozen=True)
@@ -86,9 +95,9 @@ def open_facts(facts: RunFacts) -> OpenedRun:
         stopped_by=stopped_by,
         stop_reason=f"{_STOP_REASONS[stopped_by]} {attempt.detail or ''}".strip() if attempt and stopped_by else None,
         started=run.started,
-        agent=manifest.agent if manifest else None,
-        model=manifest.model if manifest else None,
-        scripted=bool(manifest and manifest.scripted),
+        agent=run.made_by.agent if run.made_by else None,
+        model=run.made_by.model if run.made_by else None,
+        scripted=facts.scripted,
         sandbox=manifest.sandbox if manifest else None,
         tasks=len(run.task_ids),
         summary=evaluation.summary if evaluation else None,
@@ -96,6 +105,8 @@ def open_facts(facts: RunFacts) -> OpenedRun:
         rerun_of=RerunOf(run=origin.run, plan=origin.plan, arm=origin.arm) if origin else None,
         stale=evaluation.why_stale if evaluation else None,
         damage=facts.damage,
+        imported_from=run.imported.source_format if run.imported else None,
+        imported_scores={name: one.mean for name, one in run.imported.scores.items()} if run.imported else {},
     )
     return OpenedRun(run, evaluation, overview, facts)
 

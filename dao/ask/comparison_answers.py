@@ -147,6 +147,9 @@ def _moved(both: Compared, sign: int, verb: str) -> Lines:
 
 
 def _cautions(both: Compared) -> Lines:
+    for name, imported in both.result.imported.items():
+        both.cite("final_score", "imported")
+        yield f"By the imported score {name}: {imported.summary}"
     both.cite("final_score", *["cautions"] * bool(both.result.cautions))
     yield from both.result.cautions if both.result.pairs else [*both.result.cautions, *both.result.missing]
 

@@ -265,6 +265,16 @@ def missing(src: Sources) -> Lines:
 
 
 def _unscored(src: Sources) -> str:
+    if src.facts.evaluation is None and (imported := src.facts.run.imported) and imported.scores:
+        for name in imported.scores:
+            src.cite(names.IMPORT, pointer("scores", name))
+        means = [
+            f"{name} {wording.score(one.mean, 3)} on {count(one.scored_tasks, 'task')}"
+            for name, one in imported.scores.items()
+        ]
+        return (
+            f"{src.id} has no score of ours. Its source, {imported.source_format}, gave it {wording.listing(means, 8)}."
+        )
     if src.facts.evaluation is None:
         return f"{src.id} has no evaluation, so its scores are not known. Run `dao eval`."
     src.column("final_score")

@@ -9,7 +9,19 @@ from typing import Annotated
 import typer
 
 from dao import __version__
-from dao.cli import comparing, deciding, inspecting, judging, producing, proving, rerunning, reviewing, running, serving
+from dao.cli import (
+    comparing,
+    deciding,
+    exchanging,
+    inspecting,
+    judging,
+    producing,
+    proving,
+    rerunning,
+    reviewing,
+    running,
+    serving,
+)
 from dao.errors import DaoError
 
 app = typer.Typer(
@@ -25,6 +37,7 @@ dataset_app = typer.Typer(help="Work with datasets.", no_args_is_help=True)
 dataset_app.command("check")(inspecting.check)
 
 app.command("demo")(producing.demo)
+app.command("init")(exchanging.init)
 app.command("run")(running.run)
 app.command("resume")(running.resume)
 app.command("cancel")(running.cancel)
@@ -41,6 +54,8 @@ app.command("pack")(proving.pack)
 app.command("verify")(proving.verify)
 app.command("gate")(judging.gate)
 app.command("triage")(judging.triage)
+app.command("import")(exchanging.import_)
+app.command("export")(exchanging.export)
 app.command("mcp")(serving.mcp)
 app.add_typer(reviewing.app, name="checkpoint")
 app.add_typer(rerunning.review_app, name="review")

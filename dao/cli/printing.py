@@ -27,6 +27,7 @@ def print_runs(runs: Sequence[RunOverview]) -> None:
         flags = {
             str(run.rerun_of): run.rerun_of,
             "scripted": run.scripted,
+            f"from {run.imported_from}": run.imported_from,
             "score out of date": run.stale,
             "damaged": run.damage,
             "not scored": not run.summary,
@@ -85,11 +86,7 @@ def print_metrics(metrics: Sequence[ExtraMetric]) -> None:
             f"{one.known:,}",
             score(one.mean),
             UNKNOWN if one.passed is None or not one.known else f"{one.passed:,} ({one.bar})",
-            "measured"
-            if one.figure
-            else f"judged by {', '.join(one.models)}"
-            if one.known
-            else "needs dao eval --judge",
+            one.source,
         ]
         for one in metrics
     ]
@@ -117,11 +114,17 @@ def print_run(run: RunView) -> None:
         print_summary(run.summary)
     print_metrics(run.judged.metrics)
     say()
-    print_table(
-        ["Task", "Score", "Diagnosis"],
-        ([task.task_id, score(task.score), task.diagnosis or "Answered; not scored."] for task in run.task_lines),
-        wrapping=[2],
+    metrics = run.judged.metrics[:3]
+    rows = (
+        [
+            task.task_id,
+            score(task.score),
+            *(score(one.values.get(task.task_id)) for one in metrics),
+            task.diagnosis or "Answered; not scored.",
+        ]
+        for task in run.task_lines
     )
+    print_table(["Task", "Score", *(one.name for one in metrics), "Diagnosis"], rows, wrapping=[2 + len(metrics)])
 
 
 def why_stopped(run: RunOverview) -> str:

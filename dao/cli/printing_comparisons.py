@@ -22,11 +22,12 @@ _MOST_TASKS = 30
 
 
 def print_comparison(result: Comparison) -> None:
-    say(
-        f"{result.b.name} (B) against {result.a.name} (A): {verdict_label(result, result.needs_control).lower()}",
-        "bold",
-    )
-    say(result.summary)
+    verdict = f": {verdict_label(result, result.needs_control).lower()}" if result.pairs or not result.imported else ""
+    say(f"{result.b.name} (B) against {result.a.name} (A){verdict}", "bold")
+    if result.pairs or not result.imported:
+        say(result.summary)
+    for name, imported in result.imported.items():
+        say(f"By the imported score {name}: {imported.summary}")
     if result.mcnemar_p is not None:
         say(f"On perfect or not, the exact McNemar test gives {wording.p_value(result.mcnemar_p)}.")
     _warn(result.cautions)

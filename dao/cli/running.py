@@ -1,5 +1,7 @@
 """Commands that run agents: run, resume and cancel."""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -17,6 +19,7 @@ Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Tasks to 
 Sandbox = Annotated[
     Literal["auto", "required", "off"] | None, typer.Option(help="Bubblewrap for model-written code. Default: auto.")
 ]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run the tasks on this Dask cluster.")]
 Detach = Annotated[bool, typer.Option("--detach", help="Go on in the background, also after the terminal closes.")]
 
 
@@ -53,6 +56,7 @@ def run(
     run_id: Annotated[str | None, typer.Option(metavar="ID", help="Default: the time in UTC.")] = None,
     no_eval: Annotated[bool, typer.Option("--no-eval", help="Don't score the run.")] = False,
     sandbox: Sandbox = None,
+    scheduler: Scheduler = None,
     detach: Detach = False,
     runs_dir: Annotated[Path | None, options.RUNS_OPTION] = None,
     as_json: options.Json = False,
@@ -91,6 +95,7 @@ def run(
         free_form=None if question is None else FreeFormTask(question, files, knowledge, gold),
         repeats=repeats,
         screen=screen,
+        scheduler=scheduler,
         arguments={name: value for name, value in given.items() if value is not None},
     )
     carry_out(request, detach, as_json)
@@ -99,6 +104,7 @@ def run(
 def resume(
     reference: options.RunReference,
     workers: Workers = None,
+    scheduler: Scheduler = None,
     detach: Detach = False,
     dataset: options.Dataset = None,
     task_root: options.TaskRoot = None,
@@ -112,7 +118,7 @@ def resume(
     from dao.store.runs import open_run
 
     choice = DatasetChoice(dataset, task_root, gold_root)
-    carry_out(ResumeRequest(open_run(reference, runs_dir).path, choice, workers), detach, as_json)
+    carry_out(ResumeRequest(open_run(reference, runs_dir).path, choice, workers, scheduler), detach, as_json)
 
 
 def cancel(
@@ -145,7 +151,8 @@ def carry_out(request: "Request", detached: bool, as_json: bool) -> None:
     from dao.workflows.run_and_score import run_and_score
 
     prompt = ReviewPrompt()
-    with terminal.progress() as progress:
+    # A tool of the user's may print.
+    with terminal.progress() as progress, redirect_stdout(sys.stderr):
         if detached:
             prompt.started(detach(request, progress))
             overviews = [open_for_reading(run).overview for run in prompt.runs]

@@ -7,9 +7,8 @@ from pydantic import Field, model_validator
 from dao.config.blocks import ClaudeConfig, Evaluations, TestCase, ToolConfig
 from dao.config.closed import Closed, Seconds
 from dao.config.model import EmbeddingProvider, ModelConfig
+from dao.config.tool_names import BUILT_IN, CALLABLE_NAME
 from dao.store.records import AnyCase
-
-OPTIONAL_BLOCKS = ("tools", "embedding_provider", "test_cases", "claude")
 
 
 class Instructions(Closed):
@@ -48,11 +47,21 @@ class AgentConfig(Closed):
         if self.type != "command":
             if self.model is None:
                 raise ValueError("model: is required")
-            if blocks := [f"`{block}`" for block in OPTIONAL_BLOCKS if getattr(self, block)]:
-                raise ValueError(
-                    f"the {self.type} agent can't use {', '.join(blocks)}; only `type: command` takes that"
-                )
+            if self.claude:
+                raise ValueError(f"the {self.type} agent can't use `claude`; only `type: command` takes that")
+            for tool in self.tools:
+                self._require_usable(tool)
         for block in (self.tools, self.test_cases):
             if len({entry.name for entry in block}) < len(block):
                 raise ValueError("two tools, or two test cases, have the same name")
         return self
+
+    def _require_usable(self, tool: ToolConfig) -> None:
+        if tool.name in BUILT_IN or not CALLABLE_NAME.fullmatch(tool.name):
+            raise ValueError(
+                f"tools: {tool.name!r} needs another name: no built-in tool's, and only letters, digits, _ and -"
+            )
+        if tool.type == "vectorstore" and self.embedding_provider is None:
+            raise ValueError(f"tools: {tool.name} needs `embedding_provider`")
+        if tool.type == "prompt" and (model := tool.model or self.model) and model.provider == "scripted":
+            raise ValueError(f"tools: {tool.name} needs a `model` of its own, which is not scripted")

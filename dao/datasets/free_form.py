@@ -16,6 +16,18 @@ from dao.store.files import to_json, write_atomically
 TASK_ID = "task_1"
 
 
+@contextmanager
+def new_question_folder(runs_dir: Path) -> Iterator[Path]:
+    """For a dataset that we make. An error in the block removes it."""
+    (runs_dir / names.QUESTIONS).mkdir(parents=True, exist_ok=True)
+    root = Path(tempfile.mkdtemp(prefix="question-", dir=runs_dir / names.QUESTIONS)).resolve()
+    try:
+        yield root
+    except Exception:
+        shutil.rmtree(root, ignore_errors=True)
+        raise
+
+
 @dataclass(frozen=True)
 class FreeFormTask:
     question: str
@@ -25,7 +37,7 @@ class FreeFormTask:
 
     @contextmanager
     def as_dataset(self, runs_dir: Path, agent_file: Path | None) -> Iterator[Dataset]:
-        """The files are copied, so that a resume sees what the first steps saw. An error in the block removes them."""
+        """The files are copied, so that a resume sees what the first steps saw."""
         if not self.question.strip():
             raise DaoError("--question is empty.")
         for path in filter(None, (*self.context, self.knowledge)):
@@ -33,9 +45,7 @@ class FreeFormTask:
                 raise FileError(path, "does not exist")
         if self.gold:
             read_gold(self.gold)
-        (runs_dir / names.QUESTIONS).mkdir(parents=True, exist_ok=True)
-        root = Path(tempfile.mkdtemp(prefix="question-", dir=runs_dir / names.QUESTIONS)).resolve()
-        try:
+        with new_question_folder(runs_dir) as root:
             folder = root / "input" / TASK_ID
             write_atomically(folder / "task.json", to_json({"task_id": TASK_ID, "question": self.question}))
             self._copy_context(
@@ -44,9 +54,6 @@ class FreeFormTask:
             if self.gold:
                 _copy(self.gold, root / "output" / TASK_ID / "gold.csv")
             yield Dataset(root / "input", root / "output" if self.gold else None)
-        except Exception:
-            shutil.rmtree(root, ignore_errors=True)
-            raise
 
     def _copy_context(self, context: Path, private: set[Path]) -> None:
         """A folder's hidden files, such as .env, stay behind, and so do the gold, the runs and agent.yaml."""

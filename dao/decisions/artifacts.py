@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from dao.config.schemas import JsonSchema, misfit
 from dao.decisions.predicates import Predicate, tests_in
-from dao.decisions.schemas import JsonSchema, misfit
 from dao.decisions.shapes import Count, Metadata, Omitted, Pin, Pointer, Shape, Word
 
 Adapter = Literal["jev", "llm-subagent"]

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from dao.config.schemas import misfit
 from dao.decisions.artifacts import Rules
 from dao.decisions.predicates import TypeMismatchError, same, truth
 from dao.decisions.results import Reason, Status
-from dao.decisions.schemas import misfit
 
 
 class Verdict(NamedTuple):

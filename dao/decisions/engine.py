@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from dao.config.schemas import misfit
 from dao.decisions.adapters.backends import Backends
 from dao.decisions.composition import Verdict, compose
 from dao.decisions.decision import Decision
@@ -26,7 +27,6 @@ from dao.decisions.results import (
     ruleset_result,
     status_of,
 )
-from dao.decisions.schemas import misfit
 from dao.decisions.shapes import canonical_digest
 from dao.errors import DaoError
 

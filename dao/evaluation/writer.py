@@ -20,12 +20,12 @@ from dao.evaluation.records import (
     TaskEvaluation,
     TaskMetrics,
 )
+from dao.evaluation.rows import call_rows, step_rows
 from dao.evaluation.stored import read_evaluation_record
 from dao.evaluation.summary import Summary
 from dao.progress import Progress
 from dao.store import names
 from dao.store.files import to_json, to_utf8, write_atomically
-from dao.store.masking import excerpt
 from dao.store.records import record_text
 from dao.store.run import Run
 from dao.store.spreadsheet import SheetWriter
@@ -33,7 +33,6 @@ from dao.traces.trace import Trace
 from dao.wording import listing
 
 _DRAFT = ".evaluation-draft"
-_LONGEST_TEXT = 1000
 _BASELINE_FILES = (names.TASK_RESULTS, names.SUMMARY_METRICS, names.REPORT)
 
 
@@ -68,23 +67,8 @@ class EvaluationWriter:
         self._results.add(metrics)
         self._metrics.add(metrics)
         self._write(names.task_evaluation(metrics.task_id), to_json(evaluation.model_dump()) + "\n")
-        for step in trace.steps if trace else ():
-            place = {"run_id": metrics.run_id, "task_id": metrics.task_id, "step_index": step.index}
-            self._steps.add(
-                StepRow(
-                    **place,
-                    phase=step.phase,
-                    agent=step.agent,
-                    action=excerpt(step.raw_action, _LONGEST_TEXT),
-                    ok=not step.failed,
-                    tool_calls=len(step.calls),
-                    llm_seconds=step.llm_seconds,
-                    tool_seconds=step.tool_seconds,
-                    input_tokens=step.input_tokens,
-                    output_tokens=step.output_tokens,
-                    thought=excerpt(step.thought, _LONGEST_TEXT),
-                )
-            )
+        for step in step_rows(metrics.run_id, metrics.task_id, trace) if trace else ():
+            self._steps.add(step)
         for row in call_rows(metrics.run_id, metrics.task_id, trace) if trace else ():
             self._calls.add(row)
 
@@ -141,22 +125,6 @@ class EvaluationWriter:
 
     def _write(self, name: str, text: str) -> None:
         (self._draft / name).write_bytes(to_utf8(text))
-
-
-def call_rows(run_id: str, task_id: str, trace: Trace) -> Iterator[CallRow]:
-    for step in trace.steps:
-        for call in step.calls:
-            yield CallRow(
-                run_id=run_id,
-                task_id=task_id,
-                step_index=step.index,
-                tool=call.name and excerpt(call.name, _LONGEST_TEXT),
-                ok=call.ok,
-                malformed=call.malformed,
-                seconds=call.seconds,
-                arguments=excerpt(to_json(call.arguments), _LONGEST_TEXT),
-                error=call.error and excerpt(call.error, _LONGEST_TEXT),
-            )
 
 
 def files_of(evaluation: Evaluation) -> list[str]:

@@ -17,7 +17,7 @@ EVALUATION_FILES = (
 )
 ADDITIVE = {names.ANNOTATIONS: "annotations", names.RERUN_PLANS: "plans", names.COMPARISONS: "comparisons"}
 """Each with the key of its list."""
-_PRIMARY = (names.MANIFEST, names.CONFIG, names.EVENTS, names.KIT_SUMMARY, *EVALUATION_FILES)
+_PRIMARY = (names.MANIFEST, names.CONFIG, names.EVENTS, names.KIT_SUMMARY, names.IMPORT, *EVALUATION_FILES)
 _OF_A_TASK = (
     *(names.TRACE, names.PREDICTION, names.CHECKPOINT, names.INTERVENTION, names.PLAN_DELTA),
     *(names.STDOUT, names.STDERR, names.UNREAD_TRACE),

@@ -25,10 +25,13 @@ from dao.execution.journal import TaskJournal
 from dao.execution.watcher import Watcher
 from dao.models.protocol import AccessError, Briefing, Model, ModelError
 from dao.models.providers import open_model
+from dao.models.retries import Outage
 from dao.progress import Progress
 from dao.store import names
 from dao.store.masking import one_line
 from dao.store.records import RunArguments
+from dao.tools.configured.protocol import ConfiguredTool
+from dao.tools.configured.shelf import Shelf, open_shelf
 from dao.tools.jail import Jail
 from dao.tools.sandbox import Sandbox
 from dao.tools.toolbox import Toolbox
@@ -37,11 +40,18 @@ from dao.traces.trace import FailureKind
 
 @asynccontextmanager
 async def builtin_agent(
-    agent: LoadedAgent, arguments: RunArguments, jail: Jail, run_folder: Path, watcher: Watcher, progress: Progress
+    agent: LoadedAgent,
+    arguments: RunArguments,
+    jail: Jail,
+    run_folder: Path,
+    watcher: Watcher,
+    progress: Progress,
+    outage: Outage,
 ) -> AsyncIterator["BuiltinAgent"]:
     async with AsyncExitStack() as stack:
-        model, checkpointer = open_model(agent), None
+        model, checkpointer = open_model(agent, outage), None
         stack.push_async_callback(model.close)
+        shelf = await stack.enter_async_context(open_shelf(agent))
         if arguments.guided:
             from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 
@@ -51,7 +61,7 @@ async def builtin_agent(
         graph = (planner_graph if agent.config.type == "planner" else react_graph)().compile(checkpointer)
         # LANGSMITH_TRACING in the user's environment would otherwise upload the run.
         with tracing_context(enabled=False):
-            yield BuiltinAgent(agent, arguments, model, graph, jail, watcher, progress)
+            yield BuiltinAgent(agent, arguments, model, graph, jail, shelf, watcher, progress)
 
 
 @dataclass(frozen=True)
@@ -61,16 +71,21 @@ class BuiltinAgent:
     model: Model
     graph: CompiledStateGraph[GraphState, Workspace]
     jail: Jail
+    shelf: Shelf
     watcher: Watcher
     progress: Progress
 
     async def solve(self, task: Task, journal: TaskJournal) -> None:
+        async with self.shelf.for_a_task() as tools:
+            await self._solve(task, journal, tools)
+
+    async def _solve(self, task: Task, journal: TaskJournal, tools: dict[str, ConfiguredTool]) -> None:
         config = self.agent.config
         sandbox = Sandbox(self.jail, task.context, config.tool_timeout_seconds)
         desk = (
             ReviewDesk(journal, self.arguments, self.watcher, self._screen(journal)) if self.arguments.guided else None
         )
-        toolbox = Toolbox(sandbox, PdfRecorder(config, self.jail, task.context, journal))
+        toolbox = Toolbox(sandbox, PdfRecorder(config, self.jail, task.context, journal), tools)
         work = Workspace(config, Briefing(task.id, "", ""), self.model, toolbox, journal, desk)
         if any(call.name == "execute_python" and call.ok is not None for call in journal.trace.calls):
             work.news = "The task was paused, so your Python variables and temporary tables are lost."

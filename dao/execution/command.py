@@ -160,5 +160,6 @@ def _collect(output: Path, journal: TaskJournal) -> str | None:
     trace.steps, trace.steps_understood, trace.extra = own.steps, own.steps_understood, own.extra
     trace.answer = own.answer and type(own.answer).model_validate(journal.redactor.json(dict(own.answer)))
     trace.agent_type, trace.confidence = own.agent_type or trace.agent_type, own.confidence
+    trace.input_tokens, trace.output_tokens = own.input_tokens, own.output_tokens
     trace.notices += own.notices
     return own.failure_reason

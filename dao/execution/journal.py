@@ -24,7 +24,8 @@ _ANSWER_REDACTED = (
 
 
 class TaskJournal:
-    def __init__(self, run_folder: Path, trace: Trace, redactor: Redactor) -> None:
+    def __init__(self, run_folder: Path, trace: Trace, redactor: Redactor, events: Path | None = None) -> None:
+        self._events = events or run_folder / names.EVENTS
         self.trace, self.run_folder, self.redactor = trace, run_folder, redactor
         self.folder = run_folder / trace.task_id
         self._step_texts: list[str] = []
@@ -109,7 +110,7 @@ class TaskJournal:
         self._end("cancelled", reason)
 
     def event(self, event: str, **details: Any) -> None:
-        append_event(self.run_folder / names.EVENTS, event, self.trace.task_id, **self.redactor.json(details))
+        append_event(self._events, event, self.trace.task_id, **self.redactor.json(details))
 
     def _end(self, status: TaskStatus, reason: str | None = None) -> None:
         """The trace goes last: once it says that the task has ended, no file of the task changes again."""

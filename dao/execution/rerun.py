@@ -12,7 +12,8 @@ from dao.datasets.identity import identify_task
 from dao.errors import DaoError
 from dao.evaluation.stored import dataset_for, read_evaluation_record
 from dao.execution.runner import Launch, owning
-from dao.execution.start import jail_for, require_runnable, require_tasks, write_beginning
+from dao.execution.solvers import jail_for, require_runnable
+from dao.execution.start import require_tasks, write_beginning
 from dao.execution.watcher import Watcher
 from dao.progress import SILENT, Progress
 from dao.review.gold_check import leaks_by_dataset, merged_leaks

@@ -1,5 +1,6 @@
 """`dao resume` and `dao cancel`."""
 
+import asyncio
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,9 +9,11 @@ from dao.config.snapshot import frozen_config, restore_agent
 from dao.datasets.dataset import Dataset, DatasetChoice
 from dao.errors import DaoError, FileError
 from dao.evaluation.stored import dataset_for
+from dao.execution.claims import claimed, collect_events
 from dao.execution.journal import END_EVENTS
 from dao.execution.runner import Launch, owning
-from dao.execution.start import jail_for, require_runnable, require_tasks
+from dao.execution.solvers import jail_for, require_runnable
+from dao.execution.start import cluster_size, require_tasks
 from dao.execution.watcher import Watcher
 from dao.progress import SILENT, Progress
 from dao.store import names
@@ -28,6 +31,7 @@ class ResumeRequest:
     folder: Path
     dataset: DatasetChoice = field(default_factory=DatasetChoice)
     workers: int | None = None
+    scheduler: str | None = None
 
 
 def resume_run(request: ResumeRequest, progress: Progress = SILENT, watcher: Watcher | None = None) -> Run:
@@ -35,6 +39,9 @@ def resume_run(request: ResumeRequest, progress: Progress = SILENT, watcher: Wat
     arguments = frozen_config(Run(request.folder)).metadata.arguments
     if request.workers and not arguments.guided:
         arguments = arguments.model_copy(update={"workers": request.workers})
+    if (before := Run(request.folder)).status != "running" and before.manifest:
+        # Before the run has an owner again, or they would take that for theirs.
+        asyncio.run(_wait_for_workers(before.path, before.manifest.tasks))
     with owning(request.folder):
         run = Run(request.folder)
         manifest = run.manifest
@@ -44,12 +51,17 @@ def resume_run(request: ResumeRequest, progress: Progress = SILENT, watcher: Wat
             return run
         agent, dataset = restore_agent(run), dataset_for(run, request.dataset)
         require_runnable(agent)
+        if request.scheduler:
+            threads = cluster_size(request.scheduler, request.workers, arguments, agent, dataset, run.path)
+            arguments = arguments.model_copy(update={"workers": threads})
+        drop_torn_end(run.path / names.EVENTS)
+        for task_id in manifest.tasks:
+            collect_events(run.path / task_id)
         unlogged = _check_tasks(run, dataset, progress)
         jail = jail_for(agent, arguments, dataset, run.path.parent, progress)
-        launch = Launch(agent, arguments, dataset, jail, progress, watcher or Watcher())
+        launch = Launch(agent, arguments, dataset, jail, progress, watcher or Watcher(), request.scheduler)
 
         events = run.path / names.EVENTS
-        drop_torn_end(events)
         for task_id, event in unlogged.items():
             append_event(events, event, task_id, logged_late=True)
         manifest.status, manifest.ended = "running", None
@@ -59,6 +71,14 @@ def resume_run(request: ResumeRequest, progress: Progress = SILENT, watcher: Wat
         append_event(events, "run_resumed", attempt=len(manifest.attempts))
         launch.execute([run.path])
     return Run(request.folder)
+
+
+async def _wait_for_workers(folder: Path, task_ids: list[str]) -> None:
+    """Those of an earlier attempt on a cluster. They stop once they see that the run has no owner."""
+    for task_id in task_ids:
+        if (folder / task_id / names.CLAIM).exists():
+            async with claimed(folder / task_id):
+                pass
 
 
 def _check_tasks(run: Run, dataset: Dataset, progress: Progress) -> dict[str, str]:

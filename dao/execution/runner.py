@@ -14,18 +14,21 @@ from dao import __version__, wording
 from dao.config.loader import LoadedAgent
 from dao.datasets.dataset import Dataset
 from dao.errors import DaoError, FileError
-from dao.execution.command import CommandAgent
-from dao.execution.task import Solver, TaskRunner
+from dao.execution.claims import collect_events
+from dao.execution.solvers import open_solver
+from dao.execution.task import TaskRunner
 from dao.execution.watcher import Watcher
 from dao.models.protocol import AccessError
+from dao.models.retries import Outage
 from dao.progress import Progress
 from dao.store import names
 from dao.store.events import append_event
-from dao.store.masking import one_line
+from dao.store.masking import mask, one_line
 from dao.store.records import UNDER_WAY, Manifest, RunArguments, RunAttempt, StopCause, now, read_record, write_record
 from dao.store.run import Run
 from dao.tools.jail import Jail
 from dao.traces.attempt import read_attempt
+from dao.traces.trace import Trace
 
 _POLL_SECONDS = 0.1
 
@@ -56,6 +59,7 @@ class Launch:
     jail: Jail
     progress: Progress
     watcher: Watcher
+    scheduler: str | None = None
 
     def new_attempt(self) -> RunAttempt:
         return RunAttempt(started=now(), dao_version=__version__, workers=self.arguments.workers)
@@ -70,8 +74,8 @@ class Launch:
             stop = requested
         except KeyboardInterrupt:
             stop = _StopError("ctrl_c")
-        except FileError as error:
-            stop = _StopError("error", error.portable)
+        except DaoError as error:
+            stop = _StopError("error", error.portable if isinstance(error, FileError) else mask(str(error)))
             raise
         finally:
             for folder in unfinished:
@@ -113,29 +117,33 @@ class Launch:
         if done:
             self.progress.advance(activity, done, len(task_ids), "these had ended before the resume")
 
-        async def work(runner: TaskRunner) -> None:
+        def report(trace: Trace) -> None:
             nonlocal done
+            done += 1
+            for notice in trace.notices:
+                self.progress.warn(self.agent.redactor.text(f"{trace.task_id}: {notice}"))
+            steps = f" after {wording.count(len(trace.steps), 'step')}" * bool(trace.steps)
+            outcome = one_line(trace.failure_reason, 160) if trace.failure_reason else f"answered{steps}"
+            self.progress.advance(activity, done, len(task_ids), f"{trace.task_id}: {outcome}")
+
+        async def work(runner: TaskRunner) -> None:
             for task_id in waiting:
-                trace = await runner.finish(task_id)
-                done += 1
-                for notice in trace.notices:
-                    self.progress.warn(self.agent.redactor.text(f"{task_id}: {notice}"))
-                steps = f" after {wording.count(len(trace.steps), 'step')}" * bool(trace.steps)
-                outcome = one_line(trace.failure_reason, 160) if trace.failure_reason else f"answered{steps}"
-                self.progress.advance(activity, done, len(task_ids), f"{task_id}: {outcome}")
+                report(await runner.finish(task_id))
                 await asyncio.sleep(0)  # A task that fails at once never yields, and a stop must get through.
 
-        async with self._solver(run) as solver, asyncio.TaskGroup() as group:
+        if self.scheduler:
+            from dao.execution.cluster import ended_on_cluster
+
+            async with contextlib.aclosing(ended_on_cluster(self.scheduler, run, self.dataset, todo)) as ended:
+                async for task_id in ended:
+                    collect_events(run.path / task_id)
+                    if trace := read_attempt(run, task_id).trace:
+                        report(trace)
+            return
+        opened = open_solver(self.agent, self.arguments, self.jail, run.path, self.watcher, self.progress, Outage())
+        async with opened as solver, asyncio.TaskGroup() as group:
             for _ in range(min(self.arguments.workers, len(todo))):
                 group.create_task(work(TaskRunner(self.agent, solver, self.dataset, run)))
-
-    def _solver(self, run: Run) -> contextlib.AbstractAsyncContextManager[Solver]:
-        if self.agent.config.type == "command":
-            return contextlib.nullcontext(CommandAgent(self.agent))
-        # LangGraph is slow to import, and a command agent doesn't need it.
-        from dao.execution.builtin import builtin_agent
-
-        return builtin_agent(self.agent, self.arguments, self.jail, run.path, self.watcher, self.progress)
 
 
 def close_run(folder: Path, stop: _StopError | None = None) -> None:

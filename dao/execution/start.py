@@ -7,28 +7,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dao import wording
-from dao.config.fields import Leaf, map_leaves
 from dao.config.loader import LoadedAgent, load_agent
 from dao.config.snapshot import frozen_config, lost_secrets, restore_agent, take_snapshot
+from dao.datasets.cases import cases_as_dataset
 from dao.datasets.dataset import Dataset, DatasetChoice
 from dao.datasets.free_form import FreeFormTask
 from dao.errors import DaoError
-from dao.evaluation.figure_names import require_figures
 from dao.evaluation.stored import dataset_for
-from dao.execution.command import require_program
 from dao.execution.runner import Launch, owning
+from dao.execution.solvers import jail_for, require_runnable
 from dao.execution.watcher import Watcher
-from dao.models.scripted import ScriptedModel
 from dao.progress import SILENT, Progress
 from dao.store import names
 from dao.store.events import append_event
 from dao.store.files import digest_file
 from dao.store.names import DEFAULT_RUNS
 from dao.store.records import Manifest, Repeat, RunArguments, RunConfig, SourcePlan, now, write_record
-from dao.store.redaction import REDACTED
 from dao.store.run import Run
 from dao.store.runs import create_run_folders, open_run
-from dao.tools.jail import Jail, choose_jail
 
 if TYPE_CHECKING:
     from dao.decisions.decision import Decision
@@ -44,6 +40,7 @@ class RunRequest:
     free_form: FreeFormTask | None = None
     repeats: int = 1
     screen: Path | None = None
+    scheduler: str | None = None
     arguments: dict[str, Any] = field(default_factory=dict)
     """The fields of RunArguments that the user gave."""
 
@@ -71,19 +68,32 @@ def start_runs(request: RunRequest, progress: Progress = SILENT, watcher: Watche
             if request.dataset:
                 raise DaoError("Give either --question or a dataset, not both.")
             dataset = unless_started.enter_context(request.free_form.as_dataset(runs_dir, request.agent_file))
+        elif agent.config.test_cases and not source and not request.dataset:
+            cases, takes_images = agent.config.test_cases, agent.config.type == "command"
+            dataset = unless_started.enter_context(
+                cases_as_dataset(cases, agent.folder, runs_dir, takes_images, progress)
+            )
         else:
             dataset = _dataset(request, agent, source)
         task_ids = _select_tasks(dataset, arguments)
         jail = jail_for(agent, arguments, dataset, runs_dir, progress)
         snapshot = take_snapshot(agent, arguments)
         if lost := lost_secrets(snapshot):
+            if request.scheduler:
+                raise DaoError(f"Workers read secrets from their own environment, so give {lost[0]} as ${{VARIABLE}}.")
             progress.warn(
                 f"This run can't be resumed: {wording.listing(lost)} holds a secret that is no ${{VARIABLE}}."
             )
+        if request.scheduler:
+            runs_dir.mkdir(parents=True, exist_ok=True)
+            threads = cluster_size(
+                request.scheduler, request.arguments.get("workers"), arguments, agent, dataset, runs_dir
+            )
+            arguments = arguments.model_copy(update={"workers": threads})
         group, folders = create_run_folders(runs_dir, request.run_id or agent.kit.run_id, request.repeats)
         unless_started.pop_all()
 
-    launch = Launch(agent, arguments, dataset, jail, progress, watcher or Watcher())
+    launch = Launch(agent, arguments, dataset, jail, progress, watcher or Watcher(), request.scheduler)
     with ExitStack() as owned:
         for number, folder in enumerate(folders, 1):
             owned.enter_context(owning(folder))
@@ -99,31 +109,16 @@ def start_runs(request: RunRequest, progress: Progress = SILENT, watcher: Watche
     return [Run(folder) for folder in folders]
 
 
-def require_runnable(agent: LoadedAgent) -> None:
-    def refuse_redacted(leaf: Leaf) -> None:
-        if leaf.secret == REDACTED:
-            raise DaoError(
-                f"{leaf.path} is {REDACTED}, as in a run_config.json. Give the secret, or use --from-snapshot."
-            )
+def cluster_size(
+    address: str, workers: int | None, arguments: RunArguments, agent: LoadedAgent, dataset: Dataset, runs_dir: Path
+) -> int:
+    if arguments.guided:
+        raise DaoError("A guided run stays on this machine. Leave out --scheduler.")
+    if workers:
+        raise DaoError("On a cluster, the workers' threads say how many tasks run at a time. Leave out --workers.")
+    from dao.execution.cluster import require_cluster
 
-    map_leaves(agent.config.model_dump(), refuse_redacted)
-    require_figures(agent.config.evaluations)
-    if agent.config.type == "command":
-        require_program(agent)
-    elif agent.config.model and agent.config.model.script:
-        ScriptedModel(agent.folder / agent.config.model.script)
-
-
-def jail_for(agent: LoadedAgent, arguments: RunArguments, dataset: Dataset, runs_dir: Path, progress: Progress) -> Jail:
-    if agent.config.type == "command":
-        if arguments.sandbox == "required":
-            raise DaoError(
-                "A command agent is your own program, and runs with no sandbox. Leave out --sandbox required."
-            )
-        return Jail(None)
-    return choose_jail(
-        arguments.sandbox, [path for path in (dataset.gold_root, dataset.rules_root, runs_dir) if path], progress
-    )
+    return require_cluster(address, [path for path in (runs_dir, dataset.task_root, agent.folder) if path])
 
 
 def _arguments(request: RunRequest, agent: LoadedAgent, source: Run | None) -> RunArguments:

@@ -1,12 +1,12 @@
 """Runs one task to its end. Whatever goes wrong in it is that task's result."""
 
-import shutil
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Protocol
 
 from dao.config.loader import LoadedAgent
 from dao.datasets.dataset import Dataset, Task
-from dao.errors import FileError
+from dao.errors import DaoError, FileError
 from dao.execution.journal import TaskJournal
 from dao.models.protocol import AccessError
 from dao.store import names
@@ -31,10 +31,12 @@ class TaskRunner:
     solver: Solver
     dataset: Dataset
     run: Run
+    events: Path | None = None
+    """Where to log, in place of the run's own log."""
 
     async def finish(self, task_id: str) -> Trace:
-        """Raises only for what no other task would survive either: a refused key, or a full disk."""
-        journal = TaskJournal(self.run.path, self._trace_so_far(task_id), self.agent.redactor)
+        """Raises only for what no other task would survive either: a refused key, a full disk or a lost tool."""
+        journal = TaskJournal(self.run.path, self._trace_so_far(task_id), self.agent.redactor, self.events)
         try:
             task = self.dataset.task(task_id)
         except FileError as error:
@@ -47,7 +49,7 @@ class TaskRunner:
         journal.start()
         try:
             await self.solver.solve(task, journal)
-        except (FileError, AccessError):
+        except (DaoError, AccessError):
             raise
         except Exception as error:
             journal.fail("crash", f"{type(error).__name__}: {error}")
@@ -57,7 +59,8 @@ class TaskRunner:
         kind, folder = self.agent.config.type, self.run.path / task_id
         if kind == "command":
             # A command starts over, so nothing of an earlier try may pass for its result.
-            shutil.rmtree(folder, ignore_errors=True)
+            for file in folder.glob("[!.]*"):
+                file.unlink()
         for leftover in (*folder.glob(".draft-*"), folder / names.PREDICTION):
             leftover.unlink(missing_ok=True)
         trace = read_attempt(self.run, task_id).trace

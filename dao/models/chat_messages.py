@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from dao.config.tool_names import CALLABLE_NAME
 from dao.models.protocol import Briefing, Reply, malformed_call
 from dao.models.text_actions import action_instructions, parse_action
 from dao.store.files import parse_json, to_json
@@ -84,8 +85,8 @@ def _tell(messages: list[Message], directive: str) -> None:
 def _wire_call(call: ToolCall) -> Message:
     # Servers parse the arguments in the history again, and refuse the whole request if those are broken.
     arguments = to_json(call.arguments if isinstance(call.arguments, dict) else {})
-    name = call.name if call.name and call.name.isascii() and call.name.isidentifier() else "unknown"
-    return {"id": call.id, "type": "function", "function": {"name": name[:64], "arguments": arguments}}
+    name = call.name if call.name and CALLABLE_NAME.fullmatch(call.name) else "unknown"
+    return {"id": call.id, "type": "function", "function": {"name": name, "arguments": arguments}}
 
 
 def _result(call: ToolCall) -> str:

@@ -33,6 +33,10 @@ class Connection:
         create = self._client.chat.completions.with_raw_response.create
         return (await create(model=request["model"], messages=[], extra_body=request)).http_response
 
+    async def embed(self, model: str, texts: list[str]) -> httpx2.Response:
+        create = self._client.embeddings.with_raw_response.create
+        return (await create(model=model, input=texts, encoding_format="float")).http_response
+
     async def close(self) -> None:
         await self._client.close()
 

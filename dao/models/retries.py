@@ -6,11 +6,22 @@ import math
 import random
 import time
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
+from typing import TypeVar
 
-from dao.models.protocol import ModelError, Reply
+from dao.models.protocol import ModelError
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.5, 30.0
+
+
+Result = TypeVar("Result")
+
+
+@dataclass
+class Outage:
+    in_a_row: int = 0
+    """The requests that found the endpoint unavailable. All of a process's clients for one run share it."""
 
 
 class UnavailableError(ModelError):
@@ -28,8 +39,8 @@ class PassingError(ModelError):
 
 
 async def with_retries(
-    request: Callable[[], Awaitable[Reply]], retries: int, note_setback: Callable[[str], None]
-) -> Reply:
+    request: Callable[[], Awaitable[Result]], retries: int, note_setback: Callable[[str], None]
+) -> Result:
     """The task's own timeout ends a pause that is too long."""
     for attempt in range(retries + 1):
         try:

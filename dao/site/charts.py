@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from dao.site.cache import cached
+from dao.store.cache import cached
 from dao.store.masking import mask, one_line
 
 Tone = Literal["main", "good", "partly", "bad", "none"]

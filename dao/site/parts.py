@@ -13,9 +13,9 @@ from pydantic import BaseModel
 
 from dao.analysis.facts import FactsCache, RunFacts
 from dao.errors import FileError
-from dao.site.cache import cache_file
 from dao.site.folder import SiteFolder
 from dao.site.processes import in_parallel
+from dao.store.cache import cache_file
 from dao.store.files import digest_text, read_bytes, write_atomically
 from dao.store.records import Model
 from dao.store.run import Run

@@ -20,9 +20,9 @@ from dao.analysis.verdicts import verdict_label
 from dao.bundled import bundled
 from dao.scoring.causes import describe
 from dao.site import addresses
-from dao.site.cache import cache_file
 from dao.site.folder import SiteFolder
 from dao.site.shells import Theme, make_theme
+from dao.store.cache import cache_file
 from dao.store.files import digest_file, to_utf8
 from dao.store.masking import excerpt, mask, one_line
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from markupsafe import Markup, escape
 
 from dao.bundled import bundled
-from dao.site.cache import cached
+from dao.store.cache import cached
 
 _SLOT = re.compile(r"DAOSLOT_([a-z]+)")
 _INLINE = re.compile(r"<(script|style)>(.*?)</\1>", re.DOTALL)

@@ -12,6 +12,7 @@ from dao.errors import DaoError, FileError, NewerFormatError
 from dao.store import names
 from dao.store.events import Event, read_events
 from dao.store.files import read_json, to_utf8
+from dao.store.imports import Import
 from dao.store.records import Manifest, Model, RunConfig, RunStatus, read_record
 from dao.wording import listing, suggest
 
@@ -72,6 +73,15 @@ class Run:
         return self._optional_record(names.CONFIG, RunConfig) if self.manifest else None
 
     @cached_property
+    def imported(self) -> Import | None:
+        return None if self.manifest else self._optional_record(names.IMPORT, Import)
+
+    @property
+    def made_by(self) -> Manifest | Import | None:
+        """Whichever says by what, and when, the run was made."""
+        return self.manifest or self.imported
+
+    @cached_property
     def kit_summary(self) -> dict[str, KitOutcome]:
         try:
             path = self.file(names.KIT_SUMMARY)
@@ -119,8 +129,8 @@ class Run:
 
     @cached_property
     def started(self) -> datetime | None:
-        if self.manifest:
-            return self.manifest.started
+        if self.made_by:
+            return self.made_by.started
         try:
             return datetime.strptime(self.path.name[:16], RUN_ID_TIME).replace(tzinfo=UTC)
         except ValueError:
@@ -140,7 +150,7 @@ class Run:
 
     def damage(self) -> list[str]:
         """What is wrong with the files that belong to the run as a whole."""
-        _ = self.manifest, self.config, self.task_ids, self.events
+        _ = self.made_by, self.config, self.task_ids, self.events
         return [f"{name} {cause}" for name, cause in sorted(self._damage.items())]
 
     def _optional_record(self, name: str, kind: type[Model]) -> Model | None:

@@ -33,7 +33,7 @@ def find_runs(runs_dir: Path, progress: Progress = SILENT) -> list[Run]:
     for folder in folders:
         run = Run(folder, folder.relative_to(runs_dir).as_posix() if uses[folder.name] > 1 else None)
         try:
-            _ = run.manifest, run.config
+            _ = run.made_by, run.config
             runs.append(run)
         except NewerFormatError as error:
             progress.warn(f"Left out: {error}")
@@ -85,7 +85,7 @@ def open_group(reference: str, runs_dir: Path) -> list[Run]:
     except DaoError:
         if "," in reference and (parts := [part.strip() for part in reference.split(",") if part.strip()]):
             return [run for part in parts for run in open_group(part, runs_dir)]
-        repeats = [run for run in find_runs(runs_dir) if run.manifest and run.manifest.repeat]
+        repeats = [run for run in find_runs(runs_dir) if run.made_by and run.made_by.repeat]
         if siblings := [run for run in repeats if run.path.name.rpartition("-r")[0] == reference]:
             return siblings
         raise
@@ -117,10 +117,14 @@ def recency(run: Run) -> float:
     return max((task.stat().st_mtime for task in subfolders(run.path) if is_task_folder(task)), default=0.0)
 
 
-def create_run_folders(runs_dir: Path, run_id: str | None, repeats: int = 1) -> tuple[str, list[Path]]:
-    """Claim a new id, and a folder for each repeat."""
+def require_run_id(run_id: str | None) -> None:
     if run_id is not None and (run_id == "latest" or not names.is_folder_name(run_id)):
         raise DaoError(f"{run_id!r} can't be a run id: use a plain folder name other than `latest`.")
+
+
+def create_run_folders(runs_dir: Path, run_id: str | None, repeats: int = 1) -> tuple[str, list[Path]]:
+    """Claim a new id, and a folder for each repeat."""
+    require_run_id(run_id)
     suffixes = [""] if repeats == 1 else [f"-r{number}" for number in range(1, repeats + 1)]
     return claim_folders(runs_dir, run_id or now().strftime(RUN_ID_TIME), suffixes, exactly=run_id is not None)
 

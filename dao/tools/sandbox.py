@@ -25,19 +25,19 @@ class ToolError(Exception):
 
 class Sandbox:
     def __init__(self, jail: Jail, context: Path, call_timeout: float) -> None:
-        self._jail, self._context, self._call_timeout = jail, context.resolve(), call_timeout
+        self._jail, self.context, self.call_timeout = jail, context.resolve(), call_timeout
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
         self._child: asyncio.subprocess.Process | None = None
 
     async def call(self, operation: str, **arguments: Any) -> Any:
         if operation == "list_context":  # It opens no file and runs no code, so it needs no child.
-            return Documents(self._context).list_files()
+            return Documents(self.context).list_files()
         try:
-            async with asyncio.timeout(self._call_timeout):
+            async with asyncio.timeout(self.call_timeout):
                 response = await self._exchange(json.dumps([operation, arguments]).encode() + b"\n")
         except TimeoutError:
             await self._kill()
-            raise ToolError(f"The call was stopped at its time limit of {self._call_timeout:g} s. {_LOST}") from None
+            raise ToolError(f"The call was stopped at its time limit of {self.call_timeout:g} s. {_LOST}") from None
         except (ValueError, ConnectionError):
             await self._kill()
             raise ToolError(
@@ -58,7 +58,7 @@ class Sandbox:
         if self._child is None:
             self._scratch = self._scratch or tempfile.TemporaryDirectory(prefix="dao-", ignore_cleanup_errors=True)
             self._child = await asyncio.create_subprocess_exec(
-                *self._jail.command(self._context, Path(self._scratch.name)),
+                *self._jail.command(self.context, Path(self._scratch.name)),
                 env=child_environment(),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,

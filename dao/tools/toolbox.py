@@ -1,17 +1,20 @@
 """The six data tools, as the model sees and calls them."""
 
+import asyncio
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import cache
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from dao.config.schemas import misfit
 from dao.models.protocol import ToolSpec
 from dao.scoring.table import MAX_ROWS, TableTooLargeError, check_size
 from dao.store.files import to_json
 from dao.store.records import first_problem
 from dao.tools.child.limits import OUTPUT_CHARACTERS, cut
+from dao.tools.configured.protocol import ConfiguredTool
 from dao.tools.sandbox import Sandbox, ToolError
 from dao.traces.trace import Answer, ToolCall
 from dao.wording import suggest
@@ -110,20 +113,30 @@ def _plain(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 class Toolbox:
-    def __init__(self, sandbox: Sandbox, pdf_was_read: Callable[[str], Awaitable[None]] | None = None) -> None:
-        self.sandbox, self._pdf_was_read = sandbox, pdf_was_read
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        pdf_was_read: Callable[[str], Awaitable[None]] | None = None,
+        configured: Mapping[str, ConfiguredTool] | None = None,
+    ) -> None:
+        self.sandbox, self._pdf_was_read, self._configured = sandbox, pdf_was_read, configured or {}
+
+    def specs(self, offered: Sequence[type[Tool]]) -> list[ToolSpec]:
+        return [*map(tool_spec, offered), *(tool.spec for tool in self._beside(offered).values())]
 
     async def run(self, call: ToolCall, offered: Sequence[type[Tool]]) -> Answer | None:
         """Fill in the call's result. Whatever goes wrong becomes an error that the model can act on."""
         try:
-            tool = _understand(call, {tool.name: tool for tool in offered})
+            tool = _understand(call, {tool.name: tool for tool in offered}, self._beside(offered))
         except ValueError as error:
             call.ok, call.malformed, call.error = False, True, cut(str(error), 1000)
             return None
         started, answer = time.monotonic(), None
         output: Any
         try:
-            if isinstance(tool, SubmitAnswer):
+            if isinstance(tool, ConfiguredTool):
+                output = await self._run_configured(tool, call.arguments)
+            elif isinstance(tool, SubmitAnswer):
                 answer = await self._table(tool)
                 output = {"status": "submitted", "column_count": len(answer.columns), "row_count": len(answer.rows)}
             elif tool.concludes:
@@ -142,6 +155,17 @@ class Toolbox:
         call.output = output if len(text) <= 3 * OUTPUT_CHARACTERS else cut(text, OUTPUT_CHARACTERS)
         return answer
 
+    def _beside(self, offered: Sequence[type[Tool]]) -> Mapping[str, ConfiguredTool]:
+        """The configured tools go wherever the data tools do."""
+        return self._configured if ExecuteSql in offered else {}
+
+    async def _run_configured(self, tool: ConfiguredTool, arguments: dict[str, Any]) -> Any:
+        try:
+            async with asyncio.timeout(self.sandbox.call_timeout):
+                return await tool.run(arguments, self.sandbox.context)
+        except TimeoutError:
+            raise ToolError(f"The call was given up at its time limit of {self.sandbox.call_timeout:g} s.") from None
+
     async def _table(self, tool: SubmitAnswer) -> Answer:
         table = (
             await self.sandbox.call("whole_result", sql=tool.sql, most_rows=MAX_ROWS + 1) if tool.sql else dict(tool)
@@ -156,10 +180,16 @@ class Toolbox:
         return answer
 
 
-def _understand(call: ToolCall, offered: dict[str, type[Tool]]) -> Tool:
-    tool = offered.get(call.name or "")
-    if tool is None:
-        raise ValueError(f"There is no tool {call.name!r} here. {suggest(call.name or '', list(offered))}")
+def _understand(
+    call: ToolCall, offered: dict[str, type[Tool]], configured: Mapping[str, ConfiguredTool]
+) -> Tool | ConfiguredTool:
+    name = call.name or ""
+    if name in configured:
+        if problem := misfit(call.arguments, configured[name].spec.parameters | {"type": "object"}):
+            raise ValueError(f"Wrong arguments ({problem}).")
+        return configured[name]
+    if (tool := offered.get(name)) is None:
+        raise ValueError(f"There is no tool {call.name!r} here. {suggest(name, [*offered, *configured])}")
     takes = f"{tool.name} takes {', '.join(tool.model_fields) or 'no arguments'}."
     if not isinstance(call.arguments, dict):
         raise ValueError(f"The arguments must be a JSON object. {takes}")

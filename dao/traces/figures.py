@@ -45,6 +45,9 @@ def trace_figures(trace: Trace | None) -> TraceFigures:
         interventions=trace.interventions,
         confidence=next((confidence for confidence in stated if confidence is not None), None),
     )
+    if trace.input_tokens is not None and trace.output_tokens is not None:
+        figures.input_tokens, figures.output_tokens = trace.input_tokens, trace.output_tokens
+        figures.total_tokens = trace.input_tokens + trace.output_tokens
     if not trace.steps_understood:
         return figures
 
@@ -66,7 +69,7 @@ def trace_figures(trace: Trace | None) -> TraceFigures:
         replies = [step for step in trace.steps if step.model_call]
         figures.llm_calls = len(replies)
         sent, received = known_sum([s.input_tokens for s in replies]), known_sum([s.output_tokens for s in replies])
-        if sent is not None and received is not None:
+        if figures.total_tokens is None and sent is not None and received is not None:
             figures.input_tokens, figures.output_tokens = int(sent), int(received)
             figures.total_tokens = int(sent + received)
 

@@ -81,3 +81,20 @@ def record_result(call: ToolCall, result: object, step_ok: bool | None) -> dict[
     elif result is not None or True in verdicts:
         call.ok = True
     return fields.extra()
+
+
+def items(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def text_of_parts(content: object, with_reasoning: bool = True) -> str:
+    """A message is text, or a list of parts. An image or a sound is only named."""
+    texts = []
+    for part in items(content):
+        fields = Fields(part if isinstance(part, dict) else {"text": part})
+        kind = fields.text("type") or "text"
+        if kind == "text" or (kind == "reasoning" and with_reasoning):
+            texts.append(fields.text("text", "summary" if fields.rest.get("redacted") else "reasoning"))
+        elif kind != "reasoning":
+            texts.append(f"[{kind[:40]}, not shown]")
+    return "\n".join(filter(None, texts))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dao.traces.loose import Fields, record_result, unwrap
+from dao.traces.loose import Fields, items, record_result, unwrap
 from dao.traces.trace import Step, ToolCall, phase_of_tool
 
 
@@ -15,8 +15,8 @@ def read_node_steps(raw_steps: list[Any]) -> list[Step]:
     for raw in raw_steps:
         fields = Fields(raw)
         node, ok, source_index = fields.text("node"), fields.flag("ok"), fields.take("step_index")
-        calls = [_call(call) for call in _items(fields.take("tool_calls"))]
-        results = _items(fields.take("tool_results"))
+        calls = [_call(call) for call in items(fields.take("tool_calls"))]
+        results = items(fields.take("tool_results"))
         response = Fields(fields.take("model_response"))
         is_model = node == "model" or bool(response.rest)
         served = _already_listed(calls, steps[-1], len(results)) if steps and not is_model else []
@@ -72,7 +72,3 @@ def _call(raw: object) -> ToolCall:
         name=fields.text("name") or function.text("name") or None,
         arguments=unwrap(fields.take("args", "arguments") or function.take("arguments") or {}),
     )
-
-
-def _items(value: object) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from dao.errors import FileError
 from dao.store.files import read_json
 from dao.store.records import TaskStatus, parse_record
+from dao.traces.atif import is_atif, read_atif
 from dao.traces.kit_steps import is_kit_step, is_planner_step, read_kit_steps
 from dao.traces.loose import Fields
 from dao.traces.node_steps import is_node_step, read_node_steps
@@ -37,6 +38,11 @@ def read_trace(path: Path, task_id: str) -> Trace:
     document = read_json(path)
     if not isinstance(document, dict) or document.keys().isdisjoint({"steps", "answer", "succeeded", "failure_reason"}):
         raise FileError(path, "is not a trace: it needs an object with `steps`, `answer` or `succeeded`")
+    if is_atif(document):
+        try:
+            return read_atif([document], task_id)
+        except ValueError as error:
+            raise FileError(path, str(error)) from None
     if document.get("writer") == WRITER:
         return from_stored(parse_record(path, document, StoredTrace))
     if not isinstance(document.get("steps"), list | None):

@@ -82,6 +82,9 @@ class TraceFacts(BaseModel):
     failure_kind: FailureKind | None = None
     confidence: float | None = None
     interventions: int | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    """Totals that the source states. They may cover requests that have no step, such as a subagent's."""
     steps_understood: bool = True
     """False if the steps were lost or are in no known form; figures about them are then unknown, not 0."""
     notices: list[str] = Field(default_factory=list)

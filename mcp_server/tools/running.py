@@ -76,7 +76,7 @@ class Running(Group):
         }
         request = RunRequest(
             agent_file=allowance.agent(agent),
-            dataset=DatasetChoice() if question else allowance.dataset(dataset),
+            dataset=allowance.dataset(dataset) if not question and (dataset or allowance.datasets) else DatasetChoice(),
             runs_dir=self.settings.runs_dir,
             free_form=FreeFormTask(question, allowance.context(context or [])) if question else None,
             arguments={name: value for name, value in arguments.items() if value is not None},

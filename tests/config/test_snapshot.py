@@ -5,7 +5,7 @@ import sys
 import pytest
 import yaml
 
-from dao.config.agent import OPTIONAL_BLOCKS, AgentConfig
+from dao.config.agent import AgentConfig
 from dao.config.fields import live_document
 from dao.config.loader import load_agent
 from dao.config.snapshot import restore_agent
@@ -87,7 +87,9 @@ def run_everything(project, text):
 def test_every_block_round_trips_and_validates_alone(project):
     run_everything(project, EVERY_BLOCK)
     live, run = load_agent(project.root / "agent.yaml", SECRETS), Run(project.runs / "r")
-    assert all(getattr(live.config, block) for block in OPTIONAL_BLOCKS)
+    assert all(
+        getattr(live.config, block) for block in ("tools", "embedding_provider", "evaluations", "test_cases", "claude")
+    )
     assert AgentConfig.model_validate(run.config.metadata.agent_config).claude == live.config.claude
     write(project.root / "agent.yaml", "edited")
     write(project.root / "prompt.md", "edited")
@@ -161,7 +163,7 @@ def test_no_secret_in_a_waiting_guided_run(project):
     assert "held a secret" in project.dao("run", "--from-snapshot", "r", status=2, env=env).stderr
 
 
-@pytest.mark.parametrize("block", OPTIONAL_BLOCKS)
+@pytest.mark.parametrize("block", ["claude"])
 @pytest.mark.parametrize("kind", ["react", "planner"])
 def test_a_built_in_agent_refuses_a_block_by_name(tmp_path, kind, block):
     document = {"type": kind, "model": {"name": "m"}, block: yaml.safe_load(EVERY_BLOCK)[block]}

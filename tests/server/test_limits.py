@@ -41,7 +41,7 @@ async def test_only_a_snapshot_of_a_named_agent_is_resumed_or_rerun(project):
     allowance = Allowance(project.runs, [agent], [project.dataset], None, [])
     allowance.require_own_agent(project.open())
     with pytest.raises(DaoError, match="none that this server was started with"):
-        Allowance(project.runs, [agent], [], None).dataset_of(project.open())
+        Allowance(project.runs, [agent], [], None, []).dataset_of(project.open())
 
     def plant(name, edit_config=None, **manifest):
         folder = shutil.copytree(project.runs / "r", project.runs / name)

@@ -44,7 +44,7 @@ class Documents:
     def read(self, path: str, page: int) -> dict[str, Any]:
         file = self.find(path)
         if self._last is None or self._last[0] != file:
-            self._last = file, _text_of(file)
+            self._last = file, text_of(file)
         text = self._last[1]
         pages = max(1, -(-len(text) // PAGE_CHARACTERS))
         if page > pages:
@@ -70,7 +70,7 @@ def _pdf_pages(file: Path) -> list[str]:
     return [page.get_textpage().get_text_bounded() for page in pypdfium2.PdfDocument(file)]
 
 
-def _text_of(file: Path) -> str:
+def text_of(file: Path) -> str:
     suffix = file.suffix.lower()
     if suffix in _VIDEO:
         raise RefusalError(f"Video is not read: {file.name}")

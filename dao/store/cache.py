@@ -1,4 +1,4 @@
-"""Keeps what is slow to make and the same for every site, in the user's cache folder."""
+"""Keeps what is slow to make, in the user's cache folder."""
 
 import contextlib
 from collections.abc import Callable, Iterable

@@ -1,4 +1,4 @@
-"""The JSON Schemas inside an artifact. A `$ref` never leads to a file or a server."""
+"""JSON Schemas that users and servers give. A `$ref` never leads to a file or a server."""
 
 from typing import Annotated, Any
 

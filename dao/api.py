@@ -1,0 +1,207 @@
+"""The Python API: the commands' own functions, with frames and charts for results."""
+
+import os
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+import altair as alt
+import pandas as pd
+from pydantic import BaseModel
+
+from dao.analysis.comparison import Comparison as _Comparison
+from dao.analysis.facts import RunFacts
+from dao.analysis.judged import extra_metrics
+from dao.analysis.pairing import TaskPair
+from dao.analysis.requests import compare_groups
+from dao.analysis.tasks import diagnosis_of
+from dao.datasets.dataset import DatasetChoice
+from dao.errors import DaoError as DaoError
+from dao.evaluation.evaluate import EvaluationOptions, evaluate_run
+from dao.evaluation.records import TASK_METRIC_COLUMNS, CallRow, StepRow, TaskMetrics
+from dao.evaluation.rows import call_rows, step_rows
+from dao.site.build import SiteOptions
+from dao.site.comparison_pages import score_chart
+from dao.site.run_figures import RunFigures
+from dao.store import runs as _runs
+from dao.store.names import DEFAULT_RUNS
+from dao.store.run import Run as _Folder
+from dao.workflows.judge import apply_metrics
+from dao.workflows.publish import publish
+
+Location = str | os.PathLike[str]
+_CHARTS = ("losses", "difficulty", "outcomes", "tools", "slowest", "dearest", "phases", "calibration", "timeline")
+_DTYPES = {bool: "boolean", int: "Int64", float: "Float64"}
+
+
+class _Warnings:
+    def advance(self, activity: str, done: int, total: int, note: str = "") -> None:
+        pass
+
+    def warn(self, message: str) -> None:
+        warnings.warn(message, stacklevel=2)
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run folder, from `open_run` or `list_runs`. Each method reads it anew. What is unknown is NA, never 0."""
+
+    id: str
+    path: Path
+
+    def evaluate(
+        self,
+        dataset: Location | None = None,
+        *,
+        metric: Literal["columns", "table"] | None = None,
+        penalty: float | None = None,
+        name_rule: bool = True,
+        all_tasks: bool = False,
+    ) -> dict[str, Any]:
+        """As `dao eval`. It writes the evaluation files, and returns the summary."""
+        if metric not in (None, "columns", "table"):
+            raise DaoError(f"metric is 'columns' or 'table', not {metric!r}.")
+        options = EvaluationOptions(
+            DatasetChoice(_path(dataset) if dataset else None), metric, penalty, name_rule, all_tasks
+        )
+        summary = evaluate_run(self._folder(), options, _Warnings())
+        apply_metrics(self._folder(), judge=False)
+        return summary.model_dump(mode="json")
+
+    def summary(self) -> dict[str, Any] | None:
+        """The content of summary_metrics.json, or None if the run has not been evaluated."""
+        evaluation = RunFacts(self._folder()).evaluation
+        if evaluation and evaluation.why_stale:
+            _Warnings().warn(f"The score of {self.id} is out of date: {evaluation.why_stale}.")
+        return evaluation.summary.model_dump(mode="json") if evaluation else None
+
+    def tasks(self) -> pd.DataFrame:
+        """The columns of task_metrics.csv, `question`, `diagnosis`, and `metric:NAME` for each further metric."""
+        facts = RunFacts(self._folder())
+        frame = _frame(TaskMetrics, facts.rows)[list(TASK_METRIC_COLUMNS)]
+        texts: dict[str, Any] = {
+            "question": [facts.question(task_id) or None for task_id in facts.tasks],
+            "diagnosis": [diagnosis_of(facts, task_id, hide_gold=False) or None for task_id in facts.tasks],
+        }
+        further = {
+            f"metric:{one.name}": pd.array([*map(one.values.get, facts.tasks)], "Float64")
+            for one in extra_metrics(facts)
+        }
+        return frame.assign(**texts, **further)
+
+    def steps(self) -> pd.DataFrame:
+        """The columns of trajectory.csv, with whole texts. It needs no evaluation."""
+        return _frame(StepRow, self._from_traces(step_rows))
+
+    def tool_calls(self) -> pd.DataFrame:
+        """The columns of tool_calls.csv, with whole texts. It needs no evaluation."""
+        return _frame(CallRow, self._from_traces(call_rows))
+
+    def charts(self) -> dict[str, alt.LayerChart]:
+        """The charts of the run's page, as far as it has the figures for them."""
+        facts = RunFacts(self._folder())
+        figures = RunFigures(facts, facts.evaluation.summary if facts.evaluation else None)
+        made = {name: getattr(figures, name)() for name in _CHARTS}
+        return {name: _chart(one.chart, one.title) for name, one in made.items() if one and one.chart}
+
+    def _folder(self) -> _Folder:
+        return _Folder(self.path, self.id)
+
+    def _from_traces(self, rows_of: Any) -> Iterable[BaseModel]:
+        facts = RunFacts(self._folder())
+        traces = (facts.attempt(task_id) for task_id in facts.run.task_ids)
+        return (row for one in traces if one.trace for row in rows_of(self.id, one.task_id, one.trace, whole=True))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """From `compare`. Differences are the second side minus the first."""
+
+    verdict: Literal["better", "worse", "inconclusive", "descriptive_only"]
+    summary: str
+    pairs: int
+    mean_delta: float | None
+    ci95: tuple[float, float] | None
+    p_value: float | None
+    cautions: list[str]
+    _result: _Comparison = field(repr=False)
+
+    def tasks(self) -> pd.DataFrame:
+        """A row for each paired task."""
+        return _frame(TaskPair, self._result.tasks)
+
+    def chart(self) -> alt.LayerChart | None:
+        """None if no task could be paired."""
+        result = self._result
+        spec = score_chart([(result.a.name, result.pairs, result.mean_a), (result.b.name, result.pairs, result.mean_b)])
+        return _chart(spec, "How does each score on the same tasks?") if spec else None
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `dao compare --json` prints."""
+        return self._result.model_dump(mode="json")
+
+
+def open_run(run: Location = "latest", runs: Location | None = None) -> Run:
+    """`run` is an id, the path of a run folder, or `latest`. `runs` is DAO_RUNS or artifacts/runs by default."""
+    found = _runs.open_run(os.path.expanduser(run), _runs_dir(runs))
+    return Run(found.id, found.path)
+
+
+def list_runs(runs: Location | None = None) -> list[Run]:
+    """Every run in that folder."""
+    return [Run(found.id, found.path) for found in _runs.find_runs(_runs_dir(runs), _Warnings())]
+
+
+def compare(a: Run | Sequence[Run], b: Run | Sequence[Run]) -> Comparison:
+    """As `dao compare`, with `a` as the baseline. Several runs on one side count as repeats."""
+    (result,) = compare_groups([_folders(a), _folders(b)])
+    figures = result.pairs, result.mean_delta, result.ci95, result.permutation_p
+    return Comparison(result.verdict, result.summary, *figures, result.cautions, result)
+
+
+def build(
+    runs: Run | Sequence[Run] | None = None,
+    out: Location = "artifacts/site",
+    *,
+    title: str | None = None,
+    hide_gold: bool = False,
+) -> Path:
+    """As `dao build`, by default of every run. Returns the site's first page."""
+    chosen = _runs.select_runs((), _runs_dir(None), _Warnings()) if runs is None else _runs.distinct_ids(_folders(runs))
+    return publish(chosen, SiteOptions(_path(out), title, hide_gold), None, _Warnings()).index
+
+
+def _path(location: Location) -> Path:
+    return Path(location).expanduser()
+
+
+def _runs_dir(runs: Location | None) -> Path:
+    return _path(runs or os.environ.get("DAO_RUNS") or DEFAULT_RUNS)
+
+
+def _folders(given: Run | Sequence[Run]) -> list[_Folder]:
+    runs = list(given) if isinstance(given, Sequence) else [given]
+    if not runs or not all(isinstance(run, Run) for run in runs):
+        raise DaoError("Give a run from open_run, or a list of them.")
+    return [run._folder() for run in runs]
+
+
+def _frame(kind: type[BaseModel], rows: Iterable[BaseModel]) -> pd.DataFrame:
+    """Its columns and their types are the same with any rows, or none."""
+    records = [dict(row) for row in rows]
+    columns = {}
+    for name, about in kind.model_fields.items():
+        types = (about.annotation, *get_args(about.annotation))
+        dtype = next((dtype for plain, dtype in _DTYPES.items() if plain in types), "string")
+        columns[name] = pd.Series([record[name] for record in records], dtype=dtype)
+    return pd.DataFrame(columns)
+
+
+def _chart(spec: dict[str, Any], title: str) -> alt.LayerChart:
+    """With a fixed width, since a notebook gives a chart no container to fill."""
+    chart: alt.LayerChart = alt.LayerChart.from_dict(
+        spec | {"width": 560, "autosize": "pad", "background": "white", "title": title}
+    )
+    return chart

@@ -1,0 +1,103 @@
+"""The launching process's side of a Dask cluster. It still owns the run, and alone writes its manifest and events."""
+
+import asyncio
+import uuid
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from dao import __version__
+from dao.datasets.dataset import Dataset
+from dao.errors import DaoError
+from dao.execution.remote import Assignment, run_assignment
+from dao.store.run import Run
+
+_CONNECT_SECONDS = 10
+
+
+def require_cluster(address: str, shared: Sequence[Path]) -> int:
+    """How many tasks it can run at a time."""
+    if find_spec("distributed") is None:
+        raise DaoError('--scheduler needs Dask. Install it with: pip install "data-agent-observatory[cluster]"')
+
+    # Nested, so that it travels by value to a worker that lacks dao.
+    def look(paths: list[str]) -> tuple[str | None, list[str]]:
+        import os
+
+        try:
+            from dao import __version__ as theirs
+        except ImportError:
+            return None, []
+        return theirs, [path for path in paths if not os.path.exists(path)]
+
+    async def ask_the_workers() -> tuple[dict[str, Any], dict[str, int]]:
+        async with _client(address) as client:
+            return await client.run(look, [str(path.resolve()) for path in shared]), await client.nthreads()
+
+    seen, threads = asyncio.run(ask_the_workers())
+    if not seen:
+        raise DaoError(f"The scheduler at {address} has no worker. Start one with `dask worker {address}`.")
+    for worker, (version, unseen) in seen.items():
+        if version != __version__:
+            raise DaoError(
+                f"The worker {worker} needs data-agent-observatory {__version__}, and has {version or 'none'}."
+            )
+        if unseen:
+            raise DaoError(f"The worker {worker} can't see {unseen[0]}. Workers must share it, under the same path.")
+    return sum(threads.values())
+
+
+async def ended_on_cluster(
+    address: str, run: Run, dataset: Dataset, task_ids: Sequence[str]
+) -> AsyncGenerator[str, None]:
+    """Each task's id as it ends. Dask starts a task again if its worker dies, and it goes on from its last step."""
+    from distributed import KilledWorker
+
+    assert run.manifest is not None
+    attempt, ended = len(run.manifest.attempts), asyncio.Queue[tuple[str, BaseException | None]]()
+
+    async def follow(task_id: str, future: Any) -> None:
+        try:
+            await future
+            ended.put_nowait((task_id, None))
+        except (Exception, asyncio.CancelledError) as error:
+            ended.put_nowait((task_id, error))
+
+    async with _client(address) as client:
+        futures = client.map(
+            run_assignment,
+            [
+                Assignment(run.path, attempt, Dataset(dataset.task_root, dataset.gold_root), task_id)
+                for task_id in task_ids
+            ],
+            key=f"dao-{uuid.uuid4().hex}",
+            pure=False,
+        )
+        followers = [asyncio.create_task(follow(*pair)) for pair in zip(task_ids, futures, strict=True)]
+        try:
+            for _ in task_ids:
+                task_id, error = await ended.get()
+                if isinstance(error, KilledWorker):
+                    raise DaoError(f"Every worker that took {task_id} died. `dao resume` goes on with the run.")
+                if error and type(error).__module__.partition(".")[0] != "dao":
+                    raise DaoError(f"The cluster failed at {task_id} ({error!r}). `dao resume` goes on with the run.")
+                if error:
+                    raise error
+                yield task_id
+        finally:
+            for follower in followers:
+                follower.cancel()
+
+
+@asynccontextmanager
+async def _client(address: str) -> AsyncIterator[Any]:
+    from distributed import Client
+
+    try:
+        client = await Client(address, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise DaoError(f"There is no Dask scheduler at {address} ({error}). Give one like tcp://HOST:8786.") from None
+    async with client:
+        yield client

@@ -1,0 +1,48 @@
+"""Any endpoint that speaks OpenAI's embeddings."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel, Field
+
+from dao.config.model import EmbeddingProvider
+from dao.models.connection import Connection
+from dao.models.protocol import AccessError, ModelError
+from dao.models.requests import Requester
+from dao.models.retries import with_retries
+from dao.store.redaction import Redactor
+
+_SECONDS, _RETRIES = 120, 3
+
+
+class _Embedding(BaseModel):
+    index: int = 0
+    embedding: list[float] = Field(min_length=1)
+
+
+class _Embeddings(BaseModel):
+    data: list[_Embedding]
+
+
+class Embedder:
+    def __init__(self, provider: EmbeddingProvider, model: str | None, redactor: Redactor) -> None:
+        self._model, self._connection = model or provider.name, Connection(provider)
+        self._requester = Requester(self._connection.place, _SECONDS, redactor)
+        self.identity = f"{self._model} at {self._connection.place}"
+
+    async def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        try:
+            reply = await with_retries(
+                lambda: self._requester.read(
+                    self._connection.embed(self._model, list(texts)), _Embeddings, "list of embeddings"
+                ),
+                _RETRIES,
+                lambda cause: None,
+            )
+        except AccessError as error:
+            raise AccessError(f"embedding_provider: {error}") from None
+        if len(reply.data) != len(texts):
+            raise ModelError(f"{len(reply.data)} embeddings came for {len(texts)} texts")
+        return [one.embedding for one in sorted(reply.data, key=lambda one: one.index)]
+
+    async def close(self) -> None:
+        await self._connection.close()

@@ -1,0 +1,26 @@
+"""import.json: where an imported run came from, and the scores that its source gave."""
+
+from pydantic import AwareDatetime, BaseModel, Field
+
+from dao.store.records import Record, Repeat
+
+
+class ImportedScore(BaseModel):
+    """It keeps its source's name, and is never mixed with ours."""
+
+    mean: float | None
+    scored_tasks: int
+    tasks: dict[str, float | None]
+
+
+class Import(Record):
+    source_format: str
+    files: list[str]
+    agent: str | None = None
+    model: str | None = None
+    started: AwareDatetime | None = None
+    scripted: bool = False
+    repeat: Repeat | None = None
+    questions: dict[str, str | None] = Field(default_factory=dict)
+    """The digest of each task's question, so that only the same tasks are paired."""
+    scores: dict[str, ImportedScore] = Field(default_factory=dict)

@@ -1,0 +1,105 @@
+"""The tools of an MCP server. Each task gets a connection of its own, so none sees another's state."""
+
+import asyncio
+import re
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+import httpx2
+from mcp import Client, StdioServerParameters
+from mcp.client.stdio import stdio_client
+from mcp.client.streamable_http import streamable_http_client
+from mcp.types import TextContent, Tool
+
+from dao.config.blocks import McpTool
+from dao.errors import DaoError
+from dao.models.protocol import ToolSpec
+from dao.tools.configured.protocol import ConfiguredTool
+from dao.tools.sandbox import ToolError
+from dao.traces.loose import unwrap
+
+_MOST_PAGES = 50
+
+
+@asynccontextmanager
+async def server_tools(config: McpTool, folder: Path, seconds: float) -> AsyncIterator[list[ConfiguredTool]]:
+    """The connection lives in a task of its own, since the SDK cancels whichever task opened it when it breaks."""
+    ready: asyncio.Future[list[ConfiguredTool]] = asyncio.get_running_loop().create_future()
+    done = asyncio.Event()
+
+    async def hold(log: IO[str]) -> None:
+        try:
+            async with AsyncExitStack() as stack:
+                client = await stack.enter_async_context(Client(await _transport(config, folder, log, stack)))
+                ready.set_result([_tool(client, listed) for listed in await _list(client)])
+                await done.wait()
+        except Exception as error:
+            if not ready.done():
+                ready.set_exception(error)
+
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
+        holder = asyncio.create_task(hold(log))
+        try:
+            try:
+                tools = await asyncio.wait_for(ready, seconds)
+            except Exception as error:
+                log.seek(0)
+                cause = f"no reply within {seconds:g} s" if isinstance(error, TimeoutError) else _cause(error)
+                said = log.read().strip().rpartition("\n")[2]
+                raise DaoError(f"The MCP server {config.name} can't be used: {cause}. {said}".strip()) from None
+            yield tools
+        finally:
+            done.set()
+            if ready.cancelled():
+                holder.cancel()
+            await asyncio.wait([holder], timeout=10)
+
+
+async def _transport(config: McpTool, folder: Path, log: Any, stack: AsyncExitStack) -> Any:
+    if config.transport == "http":
+        http = await stack.enter_async_context(httpx2.AsyncClient(headers=config.headers, timeout=None))
+        return streamable_http_client(config.url or "", http_client=http)
+    return stdio_client(
+        StdioServerParameters(command=config.command or "", args=config.args, env=config.env, cwd=folder), log
+    )
+
+
+async def _list(client: Client) -> list[Tool]:
+    tools, cursor = [], None
+    for _ in range(_MOST_PAGES):
+        page = await client.list_tools(cursor=cursor)
+        tools += page.tools
+        if not (cursor := page.next_cursor):
+            break
+    return tools
+
+
+def _tool(client: Client, listed: Tool) -> ConfiguredTool:
+    # MCP allows dots and 128 characters in a name, and OpenAI's API doesn't.
+    name = re.sub(r"[^A-Za-z0-9_-]", "_", listed.name)[:64]
+    return ConfiguredTool(
+        ToolSpec(name, listed.description or listed.name, listed.input_schema), partial(_call, client, listed.name)
+    )
+
+
+async def _call(client: Client, name: str, arguments: dict[str, Any], context: Path) -> Any:
+    try:
+        result = await client.call_tool(name, arguments)
+    except Exception as error:
+        raise ToolError(f"The MCP server failed: {_cause(error)}") from None
+    text = "\n".join(
+        part.text if isinstance(part, TextContent) else f"[{part.type}, not shown]" for part in result.content
+    )
+    if result.is_error:
+        raise ToolError(text or "The tool failed, and gave no cause.")
+    return unwrap(text) if text else result.structured_content
+
+
+def _cause(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return str(error) or type(error).__name__

@@ -1,0 +1,102 @@
+"""Finds documents, and cuts them into sections and passages."""
+
+import glob
+import re
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from dao.errors import DaoError
+from dao.store.names import relative_path
+from dao.tools.child.documents import context_files, text_of
+from dao.tools.child.limits import RefusalError
+
+_SUFFIXES = (".md", ".markdown", ".txt", ".rst", ".pdf")
+_HEADING = re.compile(r"^ {0,3}(#{1,6})[ \t]+(.{1,300})$|^\[(PDF page [0-9]+)\]$|^(```|~~~)", re.MULTILINE)
+_ONE_PDF_AT_A_TIME = threading.Lock()  # PDFium is not thread-safe.
+
+
+@dataclass(frozen=True)
+class Section:
+    document: str
+    headings: tuple[str, ...]
+    """From the outermost to its own."""
+    text: str
+
+    @property
+    def title(self) -> str:
+        return " > ".join((self.document, *self.headings))
+
+
+def named_documents(patterns: Sequence[str], folder: Path) -> dict[str, Path]:
+    """Each pattern is a file, a folder or a glob."""
+    found: list[Path] = []
+    for pattern in patterns:
+        paths = (
+            [folder / pattern]
+            if (folder / pattern).exists()
+            else sorted(folder / one for one in glob.glob(pattern, root_dir=folder, recursive=True))
+        )
+        files = [file for path in paths for file in (_documents_in(path) if path.is_dir() else [path])]
+        if not files:
+            raise DaoError(f"source_paths: {pattern} matches no document, from {folder}.")
+        found += files
+    return {
+        relative_path(path, folder) if path.is_relative_to(folder) else f"{path.parent.name}/{path.name}": path
+        for path in found
+    }
+
+
+def context_documents(context: Path) -> dict[str, Path]:
+    """Not through a link that leads out, which the sandbox wouldn't follow either."""
+    inside = (path for path in _documents_in(context) if path.resolve().is_relative_to(context.resolve()))
+    return {path.relative_to(context).as_posix(): path for path in inside}
+
+
+def read_sections(documents: dict[str, Path]) -> list[Section]:
+    sections: list[Section] = []
+    for name, path in documents.items():
+        try:
+            with _ONE_PDF_AT_A_TIME:
+                sections += _sections(name, text_of(path))
+        except (RefusalError, OSError, RuntimeError) as error:
+            raise DaoError(f"The document {name} can't be read: {error}") from None
+    return sections
+
+
+def passages(text: str, size: int) -> Iterator[tuple[int, str]]:
+    """With where each starts. They end at a break if one is near, and overlap where there is none."""
+    start = 0
+    while start < len(text):
+        end = next_start = start + size
+        if end < len(text):
+            breaks = (text.rfind(mark, start + size // 2, end) for mark in ("\n\n", "\n", ". ", "。"))
+            if (cut := next((place for place in breaks if place >= 0), None)) is not None:
+                end = next_start = cut + 1
+            else:
+                next_start = end - size // 8
+        if piece := text[start:end].strip():
+            yield start, piece
+        start = next_start
+
+
+def _documents_in(folder: Path) -> list[Path]:
+    return [path for path in context_files(folder) if path.suffix.lower() in _SUFFIXES]
+
+
+def _sections(name: str, text: str) -> Iterator[Section]:
+    outline: dict[int, str] = {}
+    start, in_code = 0, False
+    for mark in _HEADING.finditer(text):
+        in_code ^= bool(mark[4])
+        if in_code or mark[4]:
+            continue
+        if outline or text[start : mark.start()].strip():
+            yield Section(name, tuple(outline.values()), text[start : mark.start()].strip())
+        level = len(mark[1]) if mark[1] else 0
+        outline = {depth: title for depth, title in outline.items() if depth < level} | {
+            level: (mark[2] or mark[3]).strip(" #\t")
+        }
+        start = mark.end()
+    yield Section(name, tuple(outline.values()), text[start:].strip())

@@ -1,0 +1,27 @@
+"""The answer of an agent whose format has no field for one."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from dao.traces.outputs import output_table
+from dao.traces.trace import Answer, Step
+
+_CSV_BLOCK = re.compile(r"```csv[ \t]*\r?\n(.*?)```", re.DOTALL | re.IGNORECASE)
+
+
+def final_answer(steps: Sequence[Step], text: str | None = None) -> Answer | None:
+    """A table given to an answering tool, a fenced CSV in the last message, or else that message as one cell."""
+    for step in reversed(steps):
+        for call in reversed(step.calls) if step.phase == "answer" else ():
+            if call.ok is not False and (table := output_table(call.arguments)):
+                return Answer(columns=table.columns, rows=table.rows)
+    if text is None:
+        text = next((step.thought for step in reversed(steps) if step.agent is None and not step.calls), "")
+    if blocks := _CSV_BLOCK.findall(text):
+        with suppress(csv.Error, ValueError):
+            columns, *rows = filter(None, csv.reader(io.StringIO(blocks[-1])))
+            return Answer(columns=columns, rows=rows)
+    return Answer(columns=["answer"], rows=[[text.strip()]]) if text.strip() else None
