@@ -101,7 +101,7 @@ async def ask_model(work: Workspace, tools: Sequence[type[Tool]], directive: str
         llm_seconds=round(time.monotonic() - started, 4),
         input_tokens=reply.input_tokens,
         output_tokens=reply.output_tokens,
-        extra={key: remark for key, remark in remarks.items() if remark},
+        extra=reply.extra | {key: remark for key, remark in remarks.items() if remark},
     )
 
 

@@ -13,6 +13,7 @@ from dao.traces.loose import as_text
 from dao.traces.trace import Step, ToolCall
 
 Message = dict[str, Any]
+_SEND_BACK = "send_back"
 
 
 class _Function(BaseModel):
@@ -23,11 +24,16 @@ class _Function(BaseModel):
 class _WireCall(BaseModel):
     id: str | None = None
     function: _Function = _Function()
+    extra_content: Any = None
+    """Gemini's thought signature."""
 
 
 class _WireMessage(BaseModel):
     content: str | list[dict[str, Any]] | None = None
     reasoning_content: str | None = None
+    reasoning: Any = None
+    """The name that vLLM and OpenRouter use."""
+    reasoning_details: Any = None
     refusal: str | None = None
     tool_calls: list[_WireCall] | None = None
 
@@ -63,15 +69,28 @@ def to_messages(briefing: Briefing, steps: Sequence[Step], native: bool) -> list
         if not step.model_call:
             continue
         _tell(messages, step.directive)
+        said = {"role": "assistant", **_reasoning(step)}
         if native and all(call.id for call in step.calls):
-            wire_calls = [_wire_call(call) for call in step.calls]
-            messages.append({"role": "assistant", "content": step.raw_response, "tool_calls": wire_calls})
+            signatures = step.extra.get(_SEND_BACK, {}).get("calls", {})
+            wire_calls = [_wire_call(call) | signatures.get(call.id, {}) for call in step.calls]
+            messages.append(said | {"content": step.raw_response, "tool_calls": wire_calls})
             messages += [{"role": "tool", "tool_call_id": call.id, "content": _result(call)} for call in step.calls]
         else:
-            messages.append({"role": "assistant", "content": step.raw_response or "(no reply)"})
+            messages.append(said | {"content": step.raw_response or "(no reply)"})
             messages.append({"role": "user", "content": f"Observation: {_result(step.calls[0])}"})
     _tell(messages, briefing.directive)
     return messages
+
+
+def _reasoning(step: Step) -> Message:
+    """Thinking models refuse a history of tool calls that lacks their reasoning. Each gets only what it gave."""
+    kept = step.extra.get(_SEND_BACK, {})
+    fields = {"reasoning_details": kept["reasoning_details"]} if "reasoning_details" in kept else {}
+    if "reasoning_content" in kept:
+        # The thought is the reasoning and then the text, so the trace needn't hold it twice.
+        reasoning = step.thought.removesuffix(step.raw_response)
+        fields["reasoning_content"] = reasoning.removesuffix("\n\n") if step.raw_response else reasoning
+    return fields
 
 
 def _tell(messages: list[Message], directive: str) -> None:
@@ -107,8 +126,20 @@ def to_reply(completion: Completion, earlier: Sequence[Step], native: bool) -> R
         thought, calls = text, [malformed_call("The reply has no tool call. Call one of the tools.")]
     if choice.finish_reason == "length" and calls[-1].malformed:
         calls[-1].error = f"The reply was cut off at the token limit; keep it shorter. {calls[-1].error}"
-    thought = "\n\n".join(filter(None, [message.reasoning_content, thought]))
-    return Reply(calls, thought, text, completion.model, usage.prompt_tokens, usage.completion_tokens)
+    reasoning = as_text(message.reasoning) if message.reasoning_content is None else message.reasoning_content
+    thought = "\n\n".join(filter(None, [reasoning, thought]))
+    extra = {_SEND_BACK: kept} if native and (kept := _to_send_back(message, calls)) else {}
+    return Reply(calls, thought, text, completion.model, usage.prompt_tokens, usage.completion_tokens, extra)
+
+
+def _to_send_back(message: _WireMessage, calls: list[ToolCall]) -> dict[str, Any]:
+    pairs = zip(calls, message.tool_calls or [], strict=False)
+    kept = {
+        "reasoning_content": message.reasoning_content is not None,
+        "reasoning_details": message.reasoning_details,
+        "calls": {call.id: {"extra_content": wire.extra_content} for call, wire in pairs if wire.extra_content},
+    }
+    return {key: value for key, value in kept.items() if value}
 
 
 def _calls(wire_calls: list[_WireCall], earlier: Sequence[Step]) -> list[ToolCall]:

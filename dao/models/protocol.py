@@ -1,7 +1,7 @@
 """What an agent needs of a model. The steps so far are the conversation, so nothing else has to be kept."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from dao.traces.trace import Step, ToolCall
@@ -36,6 +36,8 @@ class Reply:
     model: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+    extra: dict[str, Any] = field(default_factory=dict)
+    """Kept in the step, for the client's later requests."""
 
 
 class ModelError(Exception):

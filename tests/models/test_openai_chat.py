@@ -8,8 +8,11 @@ from email.utils import formatdate
 import pytest
 
 from dao.evaluation.stored import load_evaluation
+from dao.models.chat_messages import to_messages
+from dao.models.protocol import Briefing
 from dao.models.retries import retry_after
 from dao.store.run import Run
+from dao.traces.attempt import read_attempt
 from tests.fake_endpoint import ANSWER, completion
 from tests.project import files_under
 
@@ -228,3 +231,32 @@ def test_retry_after_in_each_spelling():
         retry_after(h)
         for h in ({"retry-after": "7"}, {"retry-after-ms": "250", "retry-after": "1"}, {"retry-after": "soon"}, {})
     ] == [7, 0.25, None, None]
+
+
+def thinking(reply, **fields):
+    reply["choices"][0]["message"] |= fields
+    return reply
+
+
+@pytest.mark.parametrize(("reasoning", "text"), [("Look.\n\n", None), ("Look.", "Look."), ("", "So.")])
+def test_reasoning_goes_back_as_it_came_also_after_a_resume(project, endpoint, reasoning, text):
+    fields = {"reasoning_content": reasoning, "reasoning_details": [{"type": "reasoning.encrypted", "data": "abc"}]}
+    look = thinking(completion(("list_context", "{}"), content=text), **fields)
+    look["choices"][0]["message"]["tool_calls"][0]["extra_content"] = signature = {"google": {"thought_signature": "s"}}
+    prose = thinking(completion(content="Hm."), reasoning_content="Why?")
+    endpoint.replies += [look, prose, (401, "no"), ANSWER]
+    project.task()
+    project.agent(model=endpoint.model())
+    project.run()
+    steps = read_attempt(Run(project.runs / "r"), "task_1").trace.steps
+    history = to_messages(Briefing("task_1", "", ""), steps, native=True)[2:]
+    assert history == endpoint.requests[2]["messages"][2:]
+    assert history[0].pop("tool_calls")[0]["extra_content"] == signature
+    assert history[0] == {"role": "assistant", "content": text or "", **fields}
+    assert history[2] == {"role": "assistant", "content": "Hm.", "reasoning_content": "Why?"}
+
+
+def test_reasoning_under_its_newer_name_is_the_thought(solve, endpoint):
+    trace = solve(thinking(completion(("list_context", "{}")), reasoning="Look first."), ANSWER)
+    assert trace["steps"][0]["thought"] == "Look first."
+    assert list(endpoint.requests[1]["messages"][2]) == ["role", "content", "tool_calls"]
