@@ -1,9 +1,9 @@
 """Translates between steps and the chat completions wire format."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from dao.config.tool_names import CALLABLE_NAME
 from dao.models.protocol import Briefing, Reply, malformed_call
@@ -46,6 +46,14 @@ class _Choice(BaseModel):
 class _Usage(BaseModel):
     prompt_tokens: int | None = Field(default=None, lt=10**15)
     completion_tokens: int | None = Field(default=None, lt=10**15)
+    total_tokens: int | None = Field(default=None, lt=10**15, exclude=True)
+
+    @model_validator(mode="after")
+    def _count_reasoning(self) -> Self:
+        """Gemini and xAI bill reasoning as output, but count it only in the total."""
+        if self.total_tokens and self.prompt_tokens and self.completion_tokens is not None:
+            self.completion_tokens = max(self.completion_tokens, self.total_tokens - self.prompt_tokens)
+        return self
 
 
 class Completion(BaseModel):

@@ -260,3 +260,9 @@ def test_reasoning_under_its_newer_name_is_the_thought(solve, endpoint):
     trace = solve(thinking(completion(("list_context", "{}")), reasoning="Look first."), ANSWER)
     assert trace["steps"][0]["thought"] == "Look first."
     assert list(endpoint.requests[1]["messages"][2]) == ["role", "content", "tool_calls"]
+
+
+@pytest.mark.parametrize(("total", "output"), [(12, 2), (102, 92), (0, 2)])
+def test_reasoning_that_only_the_total_counts_is_output(solve, total, output):
+    trace = solve(ANSWER | {"usage": ANSWER["usage"] | {"total_tokens": total}})
+    assert trace["steps"][0]["output_tokens"] == output
