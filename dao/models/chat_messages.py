@@ -14,6 +14,10 @@ from dao.traces.trace import Step, ToolCall
 
 Message = dict[str, Any]
 _SEND_BACK = "send_back"
+_CUT_SHORT = {
+    "length": "The reply was cut off at the token limit; keep it shorter.",
+    "content_filter": "The server's content filter held the reply back.",
+}
 
 
 class _Function(BaseModel):
@@ -41,6 +45,13 @@ class _WireMessage(BaseModel):
 class _Choice(BaseModel):
     message: _WireMessage
     finish_reason: str | None = None
+
+    @model_validator(mode="after")
+    def _was_finished(self) -> Self:
+        """A gateway has already sent its 200 when the provider behind it fails."""
+        if self.finish_reason == "error":
+            raise ValueError("the server failed while it wrote the reply")
+        return self
 
 
 class _Usage(BaseModel):
@@ -132,8 +143,8 @@ def to_reply(completion: Completion, earlier: Sequence[Step], native: bool) -> R
         thought, calls = text, _calls(message.tool_calls, earlier)
     else:
         thought, calls = text, [malformed_call("The reply has no tool call. Call one of the tools.")]
-    if choice.finish_reason == "length" and calls[-1].malformed:
-        calls[-1].error = f"The reply was cut off at the token limit; keep it shorter. {calls[-1].error}"
+    if choice.finish_reason in _CUT_SHORT and calls[-1].malformed:
+        calls[-1].error = f"{_CUT_SHORT[choice.finish_reason]} {calls[-1].error}"
     reasoning = as_text(message.reasoning) if message.reasoning_content is None else message.reasoning_content
     thought = "\n\n".join(filter(None, [reasoning, thought]))
     extra = {_SEND_BACK: kept} if native and (kept := _to_send_back(message, calls)) else {}
@@ -163,7 +174,8 @@ def _calls(wire_calls: list[_WireCall], earlier: Sequence[Step]) -> list[ToolCal
             call.arguments = {} if call.arguments is None or not as_text(call.arguments).strip() else call.arguments
         except ValueError as error:
             call = malformed_call(f"The arguments are not valid JSON ({error}).", name, arguments)
-        call.id = wire.id if wire.id and wire.id not in used else f"call_{len(earlier) + 1}_{number}"
+        # Mistral's models take only ids of nine letters and digits.
+        call.id = wire.id if wire.id and wire.id not in used else f"call{len(earlier) + 1:03}{number:02}"
         used.add(call.id)
         calls.append(call)
     return calls

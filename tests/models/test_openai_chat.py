@@ -88,6 +88,7 @@ def test_text_tool_calls(solve, endpoint):
         (completion(("answer", '{"columns": ["a"], "rows": [[1, 2]]}')), "row 1 has 2 values"),
         (completion((None, "")), "There is no tool"),
         (completion(content=None), "no tool call"),
+        (completion(finish="content_filter"), "content filter"),
         (completion(("list\ud83e", '{"\\ud83e": NaN}')), "There is no tool"),
     ],
 )
@@ -266,3 +267,13 @@ def test_reasoning_under_its_newer_name_is_the_thought(solve, endpoint):
 def test_reasoning_that_only_the_total_counts_is_output(solve, total, output):
     trace = solve(ANSWER | {"usage": ANSWER["usage"] | {"total_tokens": total}})
     assert trace["steps"][0]["output_tokens"] == output
+
+
+def test_a_reply_that_the_server_broke_off_costs_no_step(solve, endpoint):
+    trace = solve(completion(content="I will", finish="error"), ANSWER)
+    assert ([step["action"] for step in trace["steps"]], len(endpoint.requests)) == (["answer"], 2)
+
+
+def test_a_repeated_call_id_is_replaced_by_nine_letters_and_digits(solve, endpoint):
+    solve(*[completion(("list_context", "{}"))] * 2, ANSWER)
+    assert endpoint.requests[2]["messages"][-1]["tool_call_id"] == "call00201"
