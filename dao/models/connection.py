@@ -13,10 +13,14 @@ class Connection:
     def __init__(self, config: ModelConfig | EmbeddingProvider, follow_redirects: bool = True) -> None:
         url = urlsplit(config.endpoint or OPENAI_ENDPOINT)
         self.place = url.netloc.rpartition("@")[2]
+        # Given no key, the SDK would send one from the environment to whatever endpoint this is.
+        key = config.api_key.get_secret_value() if config.api_key else "EMPTY"
+        is_azure = config.provider == "azure_openai"
         options: dict[str, Any] = {
             "default_query": dict(parse_qsl(url.query)),
-            # Given no key, the SDK would send one from the environment to whatever endpoint this is.
-            "api_key": config.api_key.get_secret_value() if config.api_key else "EMPTY",
+            "api_key": key,
+            # Otherwise one in OPENAI_CUSTOM_HEADERS wins over the key.
+            "default_headers": {"Authorization": openai.omit if is_azure else f"Bearer {key}"},
             "max_retries": 0,
             "timeout": None,
             "http_client": openai.DefaultAsyncHttpxClient(follow_redirects=follow_redirects),
@@ -24,7 +28,7 @@ class Connection:
         base = url._replace(query="").geturl()
         self._client = (
             openai.AsyncAzureOpenAI(azure_endpoint=base, api_version=config.api_version, **options)
-            if config.provider == "azure_openai"
+            if is_azure
             else openai.AsyncOpenAI(base_url=base, **options)
         )
 

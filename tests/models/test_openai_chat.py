@@ -171,6 +171,7 @@ def test_no_key_reaches_a_file_a_page_or_the_terminal(project, endpoint):
 @pytest.mark.parametrize(("key", "sent"), [("dummy-key", "Bearer dummy-key"), (None, "Bearer EMPTY")])
 def test_only_the_configured_key_is_sent(solve, endpoint, monkeypatch, key, sent):
     monkeypatch.setenv("OPENAI_API_KEY", "dummy-key-for-another-service")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer dummy-key-for-a-gateway")
     solve(ANSWER, api_key=key)
     assert endpoint.requests[0]["authorization"] == sent
 
@@ -215,14 +216,15 @@ def test_a_total_cost_with_a_part_unknown_is_unknown(project, endpoint):
     assert ([task.cost for task in stored.tasks.values()], stored.summary.overall.total_cost) == ([1, None], None)
 
 
-def test_azure(solve, endpoint):
+def test_azure(solve, endpoint, monkeypatch):
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer dummy-key-for-a-gateway")
     base = endpoint.url.removesuffix("/v1")
     assert solve(
         ANSWER, provider="azure_openai", endpoint=base, api_version="2024-10-21", api_key="dummy-key", max_tokens=9
     )["succeeded"]
     (request,) = endpoint.requests
     assert request["path"] == "/openai/deployments/asked-model/chat/completions?api-version=2024-10-21"
-    assert (request["api-key"], request["max_completion_tokens"]) == ("dummy-key", 9)
+    assert (request["api-key"], request["authorization"], request["max_completion_tokens"]) == ("dummy-key", None, 9)
 
 
 def test_retry_after_in_each_spelling():
