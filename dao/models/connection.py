@@ -1,5 +1,6 @@
 """A client for an OpenAI-compatible endpoint, Azure's among them. It never retries and has no timeout of its own."""
 
+import re
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -7,6 +8,8 @@ import httpx2
 import openai
 
 from dao.config.model import OPENAI_ENDPOINT, EmbeddingProvider, ModelConfig
+
+_HOSTED_BY_OPENAI_OR_AZURE = re.compile(r"([^/]+\.)?api\.openai\.com(/|$)|[^/]+\.azure\.com/openai/v1")
 
 
 class Connection:
@@ -47,10 +50,11 @@ class Connection:
 
 def chat_settings(config: ModelConfig) -> dict[str, Any]:
     # OpenAI's reasoning models refuse max_tokens, and many compatible servers know nothing else.
+    url = urlsplit(config.endpoint or OPENAI_ENDPOINT)
     is_recent = (
         (config.api_version or "") >= "2024-09"
         if config.provider == "azure_openai"
-        else urlsplit(config.endpoint or OPENAI_ENDPOINT).hostname == urlsplit(OPENAI_ENDPOINT).hostname
+        else _HOSTED_BY_OPENAI_OR_AZURE.match(f"{url.hostname}{url.path}")
     )
     settings = {
         "model": config.name,

@@ -19,6 +19,11 @@ _ABOUT_ACCESS = {
     400: re.compile(r"api.key (?:is )?(?:not valid|invalid|expired)|credit balance", re.IGNORECASE),
     403: re.compile(r"key|auth|permission|access|quota|billing", re.IGNORECASE),
 }
+# OpenAI names the parameter that a model refuses, and its own advice is for callers of its API.
+_REMEDIES = {
+    "temperature": "Leave out model.temperature, or make it 1.",
+    "reasoning_effort": "This model takes no tools in a chat completion while it reasons. Set model.tool_calls: text.",
+}
 _ABOUT_QUOTA = re.compile(r"quota|billing|balance|credit", re.IGNORECASE)
 
 
@@ -53,7 +58,9 @@ class Requester:
         if status in (401, 402) or (status in _ABOUT_ACCESS and _ABOUT_ACCESS[status].search(body)):
             return AccessError(message)
         if status == 404:
-            return AccessError(f"{message}. Check model.name, and model.endpoint, which usually ends in /v1.")
+            return AccessError(
+                f"{message}. Check model.name, and model.endpoint, which usually ends in /v1, but never for azure_openai."
+            )
         if status in (408, 409, 429) or status >= 500:
             pause = retry_after(error.response.headers)
             if pause and pause > _LONGEST_WAIT:
@@ -62,7 +69,8 @@ class Requester:
             if status == 429 and _ABOUT_QUOTA.search(body):
                 return PassingError(message, pause, AccessError)
             return PassingError(message, pause, UnavailableError if status in (429, 502, 503, 504) else ModelError)
-        return ModelError(message)
+        remedy = _REMEDIES.get(str(error.param))
+        return ModelError(f"{message}. {remedy}" if remedy else message)
 
     def _quote(self, body: str) -> str:
         # Redact before cutting: half an echoed key would no longer be recognised.

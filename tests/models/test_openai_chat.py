@@ -7,8 +7,10 @@ from email.utils import formatdate
 
 import pytest
 
+from dao.config.model import ModelConfig
 from dao.evaluation.stored import load_evaluation
 from dao.models.chat_messages import to_messages
+from dao.models.connection import chat_settings
 from dao.models.protocol import Briefing
 from dao.models.retries import retry_after
 from dao.store.run import Run
@@ -279,3 +281,24 @@ def test_a_reply_that_the_server_broke_off_costs_no_step(solve, endpoint):
 def test_a_repeated_call_id_is_replaced_by_nine_letters_and_digits(solve, endpoint):
     solve(*[completion(("list_context", "{}"))] * 2, ANSWER)
     assert endpoint.requests[2]["messages"][-1]["tool_call_id"] == "call00201"
+
+
+@pytest.mark.parametrize(
+    ("url", "name"),
+    [
+        (None, "max_completion_tokens"),
+        ("https://eu.api.openai.com/v1", "max_completion_tokens"),
+        ("https://mine.openai.azure.com/openai/v1/", "max_completion_tokens"),
+        ("https://api.openai.com.example/v1", "max_tokens"),
+    ],
+)
+def test_the_token_limit_has_the_name_that_the_host_takes(url, name):
+    assert chat_settings(ModelConfig(name="m", endpoint=url, max_tokens=9)) == {"model": "m", name: 9}
+
+
+@pytest.mark.parametrize(
+    ("parameter", "remedy"),
+    [("temperature", "Leave out model.temperature"), ("reasoning_effort", "Set model.tool_calls: text")],
+)
+def test_a_setting_that_a_reasoning_model_refuses_comes_with_its_remedy(solve, parameter, remedy):
+    assert remedy in solve((400, json.dumps({"error": {"message": "No.", "param": parameter}})))["failure_reason"]
