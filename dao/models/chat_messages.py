@@ -1,12 +1,13 @@
 """Translates between steps and the chat completions wire format."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any, Self
 
 from pydantic import BaseModel, Field, model_validator
 
 from dao.config.tool_names import CALLABLE_NAME
-from dao.models.protocol import Briefing, Reply, malformed_call
+from dao.models.protocol import Briefing, Reply, ToolSpec, malformed_call
 from dao.models.text_actions import action_instructions, parse_action
 from dao.store.files import parse_json, to_json
 from dao.traces.loose import as_text
@@ -118,6 +119,19 @@ def _tell(messages: list[Message], directive: str) -> None:
         messages[-1]["content"] += f"\n\n{directive}"
     elif directive:
         messages.append({"role": "user", "content": directive})
+
+
+def wire_tool(tool: ToolSpec) -> Message:
+    """OpenAI refuses the whole request for a tool with no `properties` or an array with no `items`."""
+
+    def with_items(schema: Any) -> Any:
+        if isinstance(schema, dict):
+            filled = {key: with_items(value) for key, value in schema.items()}
+            return filled | {"items": {}} if schema.get("type") == "array" and "items" not in schema else filled
+        return [*map(with_items, schema)] if isinstance(schema, list) else schema
+
+    parameters = with_items(tool.parameters | {"properties": tool.parameters.get("properties", {})})
+    return {"type": "function", "function": asdict(tool) | {"parameters": parameters}}
 
 
 def _wire_call(call: ToolCall) -> Message:

@@ -1,11 +1,10 @@
 """Any endpoint that speaks OpenAI's chat completions, Azure's among them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from typing import Any
 
 from dao.config.model import ModelConfig
-from dao.models.chat_messages import Completion, to_messages, to_reply
+from dao.models.chat_messages import Completion, to_messages, to_reply, wire_tool
 from dao.models.connection import Connection, chat_settings
 from dao.models.protocol import AccessError, Briefing, Reply
 from dao.models.requests import Requester
@@ -26,7 +25,7 @@ class OpenAIChat:
     async def reply(self, briefing: Briefing, steps: Sequence[Step]) -> Reply:
         request: dict[str, Any] = {"messages": to_messages(briefing, steps, self._native)}
         if self._native:
-            request["tools"] = [{"type": "function", "function": asdict(tool)} for tool in briefing.tools]
+            request["tools"] = [wire_tool(tool) for tool in briefing.tools]
             request |= {"tool_choice": self._config.tool_choice} if self._config.tool_choice else {}
         return to_reply(await self._ask(request, briefing.note_setback), steps, self._native)
 

@@ -9,9 +9,9 @@ import pytest
 
 from dao.config.model import ModelConfig
 from dao.evaluation.stored import load_evaluation
-from dao.models.chat_messages import to_messages
+from dao.models.chat_messages import to_messages, wire_tool
 from dao.models.connection import chat_settings
-from dao.models.protocol import Briefing
+from dao.models.protocol import Briefing, ToolSpec
 from dao.models.retries import retry_after
 from dao.store.run import Run
 from dao.traces.attempt import read_attempt
@@ -302,3 +302,12 @@ def test_the_token_limit_has_the_name_that_the_host_takes(url, name):
 )
 def test_a_setting_that_a_reasoning_model_refuses_comes_with_its_remedy(solve, parameter, remedy):
     assert remedy in solve((400, json.dumps({"error": {"message": "No.", "param": parameter}})))["failure_reason"]
+
+
+def test_a_schema_gets_the_keys_that_openai_insists_on():
+    def sent(schema):
+        return wire_tool(ToolSpec("t", "", schema))["function"]["parameters"]
+
+    pair = {"type": "array", "prefixItems": [{"type": "integer"}] * 2}
+    assert sent({"type": "object"}) == {"type": "object", "properties": {}}
+    assert sent({"properties": {"a": {"anyOf": [pair]}}}) == {"properties": {"a": {"anyOf": [pair | {"items": {}}]}}}
