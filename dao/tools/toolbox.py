@@ -185,7 +185,8 @@ def _understand(
 ) -> Tool | ConfiguredTool:
     name = call.name or ""
     if name in configured:
-        if problem := misfit(call.arguments, configured[name].spec.parameters | {"type": "object"}):
+        schema = configured[name].checked or configured[name].spec.parameters
+        if problem := misfit(call.arguments, schema | {"type": "object"}):
             raise ValueError(f"Wrong arguments ({problem}).")
         return configured[name]
     if (tool := offered.get(name)) is None:

@@ -13,11 +13,12 @@ import httpx2
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
-from mcp.types import TextContent, Tool
+from mcp.types import ContentBlock, EmbeddedResource, ResourceLink, TextContent, TextResourceContents, Tool
 
 from dao.config.blocks import McpTool
 from dao.errors import DaoError
 from dao.models.protocol import ToolSpec
+from dao.store.files import MAX_FILE_BYTES
 from dao.tools.configured.protocol import ConfiguredTool
 from dao.tools.sandbox import ToolError
 from dao.traces.loose import unwrap
@@ -62,7 +63,10 @@ async def server_tools(config: McpTool, folder: Path, seconds: float) -> AsyncIt
 async def _transport(config: McpTool, folder: Path, log: Any, stack: AsyncExitStack) -> Any:
     if config.transport == "http":
         http = await stack.enter_async_context(httpx2.AsyncClient(headers=config.headers, timeout=None))
-        return streamable_http_client(config.url or "", http_client=http)
+        # By default the SDK fails a result of over 1 MB, and closes for good at the first network error.
+        return streamable_http_client(
+            config.url or "", http_client=http, max_sse_event_size=MAX_FILE_BYTES, keep_open_on_network_error=True
+        )
     return stdio_client(
         StdioServerParameters(command=config.command or "", args=config.args, env=config.env, cwd=folder), log
     )
@@ -81,8 +85,10 @@ async def _list(client: Client) -> list[Tool]:
 def _tool(client: Client, listed: Tool) -> ConfiguredTool:
     # MCP allows dots and 128 characters in a name, and OpenAI's API doesn't.
     name = re.sub(r"[^A-Za-z0-9_-]", "_", listed.name)[:64]
+    spec = ToolSpec(name, listed.description or listed.name, listed.input_schema)
+    # The server checks the rest. Its schema may be of an older draft, or have patterns that Python can't read.
     return ConfiguredTool(
-        ToolSpec(name, listed.description or listed.name, listed.input_schema), partial(_call, client, listed.name)
+        spec, partial(_call, client, listed.name), {"required": spec.parameters.get("required") or []}
     )
 
 
@@ -91,12 +97,18 @@ async def _call(client: Client, name: str, arguments: dict[str, Any], context: P
         result = await client.call_tool(name, arguments)
     except Exception as error:
         raise ToolError(f"The MCP server failed: {_cause(error)}") from None
-    text = "\n".join(
-        part.text if isinstance(part, TextContent) else f"[{part.type}, not shown]" for part in result.content
-    )
+    text = "\n".join(map(_text, result.content))
     if result.is_error:
         raise ToolError(text or "The tool failed, and gave no cause.")
     return unwrap(text) if text else result.structured_content
+
+
+def _text(part: ContentBlock) -> str:
+    if isinstance(part, EmbeddedResource) and isinstance(part.resource, TextResourceContents):
+        return part.resource.text
+    if isinstance(part, ResourceLink):
+        return f"[{part.name}: {part.uri}]"
+    return part.text if isinstance(part, TextContent) else f"[{part.type}, not shown]"
 
 
 def _cause(error: BaseException) -> str:

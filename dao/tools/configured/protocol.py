@@ -13,6 +13,8 @@ class ConfiguredTool:
     spec: ToolSpec
     run: Callable[[dict[str, Any], Path], Awaitable[Any]]
     """Gets the arguments and the task's context. It gives JSON, or raises ToolError."""
+    checked: dict[str, Any] | None = None
+    """The schema that arguments must fit before a call, if not the whole of the spec's."""
 
 
 def object_schema(properties: dict[str, Any], required: list[str]) -> dict[str, Any]:
