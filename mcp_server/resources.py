@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from mcp.server.mcpserver.exceptions import ResourceError
+from mcp.server.mcpserver.exceptions import ResourceError, ResourceNotFoundError
 
-from dao.errors import DaoError
+from dao.errors import DaoError, FileError
 from mcp_server.phrasing import in_tool_terms
 from mcp_server.replies import CAP, QUOTED, bad_cursor, positions
 from mcp_server.server import Server
@@ -20,7 +20,9 @@ def add_resources(server: Server, settings: Settings) -> None:
             if start and start >= len(text):
                 raise bad_cursor()
         except DaoError as error:
-            raise ResourceError(server.clean(in_tool_terms(str(error)))[:_PAGE]) from None
+            # A plain ResourceError tells the client that the server is at fault.
+            kind = ResourceError if isinstance(error, FileError) else ResourceNotFoundError
+            raise kind(server.clean(in_tool_terms(str(error)))[:_PAGE]) from None
         more = f"\n[cut: add ?cursor={start + _PAGE} for more]" * (start + _PAGE < len(text))
         return text[start : start + _PAGE] + more
 

@@ -5,8 +5,11 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from mcp import MCPError
+from mcp.types import INVALID_PARAMS
 
 from tests.project import ANSWER_ONE, call
+from tests.server.talking import in_a_loop, in_process
 
 DRAFT_7 = {
     "$schema": "http://json-schema.org/draft-07/schema#",
@@ -63,3 +66,11 @@ def test_an_older_schema_a_dropped_connection_resources_and_a_long_result(projec
     dropped, file, link, long, wrong, _ = (step["observation"] for step in project.trace()["steps"])
     assert (dropped["ok"], file["content"], link["content"]) == (False, "The rate is 7.", "[a.md: file:///a.md]")
     assert ("[cut: " in long["content"], wrong["malformed"]) == (True, True)
+
+
+@in_a_loop
+async def test_a_missing_resource_is_the_callers_mistake(project):
+    async with in_process(project) as dao:
+        with pytest.raises(MCPError) as refusal:
+            await dao.read("dao://runs/gone")
+    assert refusal.value.code == INVALID_PARAMS
