@@ -142,3 +142,26 @@ def test_documents(tmp_path, bubblewrap):
     assert second.output == {"page": 2, "pages": 2, "text": "数据"}
     assert "only 2 pages" in third.error
     assert "The rate is 7" in pdf.output["text"]
+
+
+def test_the_csv_sniffer_drops_no_row_and_no_digit(tmp_path):
+    files = {
+        "hashes": "a,b\n#N/A,x\n2,Flat #4\n",
+        "apostrophes": "a,b\n1,'90s\n2,boys'\n",
+        "ids": "a,b\n89014103211118510720,1.5\n",
+        "comments": "# Made by\n# hand\na,b\n1,x\n# so far\n2,y\n",
+        "quoted": "a,b\n1,'x,y'\n2,'z'\n",
+    }
+    for name, text in files.items():
+        write(tmp_path / f"{name}.csv", text)
+    *tables, described = run_calls(
+        tmp_path, *(sql(f"FROM {name}") for name in files), tool("describe_data", table="comments")
+    )
+    assert [table.output["rows"] for table in tables] == [
+        [["#N/A", "x"], ["2", "Flat #4"]],
+        [[1, "'90s"], [2, "boys'"]],
+        [[89014103211118510720, 1.5]],
+        [[1, "x"], [2, "y"]],
+        [[1, "x,y"], [2, "z"]],
+    ]
+    assert "skipped as a comment" in described.output

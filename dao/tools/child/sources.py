@@ -4,10 +4,10 @@ import csv
 import re
 import secrets
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from .documents import context_files
 
@@ -21,6 +21,7 @@ _FORMATS = {
     ".parquet": "parquet",
 }
 _SNIFF_WHOLE_FILE_BELOW = 64 * 2**20
+_CSV_TYPES = ["BIGINT", "HUGEINT", "DOUBLE", "VARCHAR"]  # As a DOUBLE, a 20-digit id would lose digits.
 _STATED_NAME = re.compile(rb'\W*"table"\s*:\s*"([^"\\]+)"')
 
 
@@ -31,6 +32,14 @@ class Source:
     sqlite_table: str = ""
     note: str = ""
     loaded: bool = False
+
+
+class _Dialect(NamedTuple):
+    delimiter: str
+    quote: str
+    comment: str
+    skipped: int
+    width: int
 
 
 def identifier(name: str) -> str:
@@ -103,16 +112,35 @@ def load(engine: "DuckDBPyConnection", name: str, source: Source, scratch: Path)
 
 
 def _csv_reader(engine: "DuckDBPyConnection", source: Source) -> str:
-    sample = -1 if source.path.stat().st_size < _SNIFF_WHOLE_FILE_BELOW else 200_000
-    options = f"header = true, sample_size = {sample}, auto_type_candidates = ['BIGINT', 'DOUBLE', 'VARCHAR']"
+    import duckdb
 
-    sniffed = engine.execute(f"SELECT Delimiter, SkipRows FROM sniff_csv({_file(source.path)}, {options})")
-    delimiter, skipped = sniffed.fetchall()[0]
-    if skipped:
+    sample = -1 if source.path.stat().st_size < _SNIFF_WHOLE_FILE_BELOW else 200_000
+    options = f"header = true, sample_size = {sample}, auto_type_candidates = {_CSV_TYPES}"
+
+    def sniff(options: str) -> _Dialect:
+        facts = "Delimiter, Quote, Comment, SkipRows, len(Columns)"
+        return _Dialect(
+            *engine.execute(f"SELECT {facts} FROM sniff_csv({_file(source.path)}, {options})").fetchall()[0]
+        )
+
+    # The sniffer takes a row that begins with #N/A for a comment, and all between two apostrophes for one value.
+    # Such a guess stands only if the table falls apart without it.
+    dialect = sniff(options)
+    for is_guessed, plain in ((dialect.comment == "#", "comment = ''"), (dialect.quote == "'", "quote = '\"'")):
+        with suppress(duckdb.InvalidInputException):
+            if (
+                is_guessed
+                and (other := sniff(f"{options}, {plain}")).width == dialect.width
+                and other.skipped <= dialect.skipped
+            ):
+                dialect, options = other, f"{options}, {plain}"
+    if dialect.comment == "#":
+        source.note = "text after a # was skipped as a comment"
+    if skipped := dialect.skipped:
         # The sniffer skips any lines that are narrower than a later one, data included. Allow that only for a title.
         with source.path.open(encoding="utf-8-sig", errors="replace") as file:
             lines = [file.readline() for _ in range(min(skipped, 6))]
-        if skipped > 5 or any(delimiter in line.strip().strip(delimiter) for line in lines):
+        if skipped > 5 or any(dialect.delimiter in line.strip().strip(dialect.delimiter) for line in lines):
             source.note = "its rows have different lengths, so short ones are padded with NULL"
             options += ", null_padding = true, parallel = false"
         elif "".join(lines).strip():
