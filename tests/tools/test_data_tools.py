@@ -165,3 +165,15 @@ def test_the_csv_sniffer_drops_no_row_and_no_digit(tmp_path):
         [[1, "x,y"], [2, "z"]],
     ]
     assert "skipped as a comment" in described.output
+
+
+def test_times_and_uuids_in_json_keep_their_spelling_and_a_map_may_have_any_key(tmp_path):
+    record = {"TIME": "1:34:50.616", "UUID": "A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11", "it's TIME)": "12:30", "n": 1}
+    write(tmp_path / "nested.json", {"records": [record]})
+    write(tmp_path / "flat.json", [record])
+    write(tmp_path / "twice.json", [{"Id": 1, "id": 2, "at": "12:30:00"}])
+    nested, flat, twice, counted = run_calls(
+        tmp_path, sql("FROM nested"), sql("FROM flat"), sql("FROM twice"), sql("SELECT histogram(DATE '2020-01-02')")
+    )
+    assert nested.output == flat.output == {"columns": list(record), "rows": [list(record.values())]}
+    assert (twice.output["rows"], counted.output["rows"]) == ([[1, 2, "12:30:00"]], [['{"2020-01-02": 1}']])

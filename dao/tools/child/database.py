@@ -159,5 +159,12 @@ def _plain(cell: object) -> object:
     if isinstance(cell, date | time):
         return cell.isoformat()
     if isinstance(cell, list | tuple | dict):
-        return json.dumps(cell, ensure_ascii=False, default=str)
+        return json.dumps(_with_text_keys(cell), ensure_ascii=False, default=str)
     return f"{cell:f}" if isinstance(cell, Decimal) else cell.hex() if isinstance(cell, bytes) else str(cell)
+
+
+def _with_text_keys(value: object) -> object:
+    """A MAP, such as histogram() gives, may have dates or decimals as keys."""
+    if isinstance(value, dict):
+        return {str(_plain(key)): _with_text_keys(item) for key, item in value.items()}
+    return [*map(_with_text_keys, value)] if isinstance(value, list | tuple) else value

@@ -22,6 +22,7 @@ _FORMATS = {
 }
 _SNIFF_WHOLE_FILE_BELOW = 64 * 2**20
 _CSV_TYPES = ["BIGINT", "HUGEINT", "DOUBLE", "VARCHAR"]  # As a DOUBLE, a 20-digit id would lose digits.
+_RESPELT = re.compile(r'("[^"]*")|\b(?:TIME|UUID)(?=[,)\[]|$)')  # A type, and no field of that name.
 _STATED_NAME = re.compile(rb'\W*"table"\s*:\s*"([^"\\]+)"')
 
 
@@ -150,12 +151,17 @@ def _csv_reader(engine: "DuckDBPyConnection", source: Source) -> str:
 
 def _json_query(engine: "DuckDBPyConnection", source: Source) -> str:
     largest = min(max(source.path.stat().st_size + 1, 2**24), 2**32 - 1)
+    file = f"{_file(source.path)}, maximum_object_size = {largest}, hive_partitioning = false"
     reader = (
-        f"read_json({_file(source.path)}, maximum_object_size = {largest}, sample_size = -1, "
-        "dateformat = 'never%Y', timestampformat = 'never%Y', map_inference_threshold = -1, "
-        "field_appearance_threshold = 0, hive_partitioning = false)"
+        f"read_json({file}, sample_size = -1, dateformat = 'never%Y', timestampformat = 'never%Y', "
+        "map_inference_threshold = -1, field_appearance_threshold = 0)"
     )
     columns = {name: kind for name, kind, *_ in engine.execute(f"DESCRIBE FROM {reader}").fetchall()}
+    # No option keeps times and UUIDs as text, so the types are stated. A renamed key would then be read as NULL.
+    as_text = {name: _RESPELT.sub(lambda part: part[1] or "VARCHAR", kind) for name, kind in columns.items()}
+    if as_text != columns and not _has_renamed_key(columns):
+        types = ", ".join(f"{_literal(name)}: {_literal(kind)}" for name, kind in as_text.items())
+        reader, columns = f"read_json({file}, columns = {{{types}}})", as_text
     if re.fullmatch(r"STRUCT\(.*\)\[\]", columns.get("records", ""), re.DOTALL):
         reader = f"(SELECT unnest(records, max_depth := 2) FROM {reader})"
         columns = {name: kind for name, kind, *_ in engine.execute(f"DESCRIBE FROM {reader}").fetchall()}
@@ -164,6 +170,12 @@ def _json_query(engine: "DuckDBPyConnection", source: Source) -> str:
         f"{identifier(n)} ->> '$' AS {identifier(n)}" if k == "JSON" else identifier(n) for n, k in columns.items()
     ]
     return f"SELECT {', '.join(picks)} FROM {reader}"
+
+
+def _has_renamed_key(columns: dict[str, str]) -> bool:
+    """Of the keys `Id` and `id`, DuckDB calls the second `id_1`."""
+    folded, stems = {name.casefold() for name in columns}, (re.sub(r"_[0-9]+$", "", name) for name in columns)
+    return any(stem not in columns and stem.casefold() in folded for stem in stems)
 
 
 def sqlite_types(database: sqlite3.Connection, table: str, most_rows: int = -1) -> dict[str, str]:
