@@ -19,7 +19,7 @@ from dao.execution.journal import TaskJournal
 from dao.store import names
 from dao.store.files import read_bytes, to_json, to_utf8
 from dao.store.masking import one_line
-from dao.tools.sandbox import kill_group
+from dao.tools.processes import kill_group, start_group
 from dao.traces.reader import read_trace
 from dao.wording import listing
 
@@ -93,7 +93,7 @@ class CommandAgent:
 
     async def _run(self, variables: dict[str, str], limit: float, out: _Log, err: _Log) -> int | None:
         """The exit status, or None after a timeout."""
-        process = await asyncio.create_subprocess_exec(
+        process = await start_group(
             *self.agent.config.command or (),
             cwd=self.agent.folder,
             # Guidance left in the shell must not reach a control run.
@@ -101,7 +101,6 @@ class CommandAgent:
             stdin=asyncio.subprocess.DEVNULL,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.PIPE,
-            start_new_session=True,
         )
         readers = [asyncio.create_task(out.drain(process.stdout)), asyncio.create_task(err.drain(process.stderr))]
         try:

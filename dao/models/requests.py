@@ -59,7 +59,7 @@ class Requester:
             return AccessError(message)
         if status == 404:
             return AccessError(
-                f"{message}. Check model.name, and model.endpoint, which usually ends in /v1, but never for azure_openai."
+                f"{message}. Check model.name, and model.endpoint, which usually ends in /v1 (not for azure_openai)."
             )
         if status in (408, 409, 429) or status >= 500:
             pause = retry_after(error.response.headers)

@@ -1,11 +1,7 @@
 """One task's child process: started on first use, kept warm, and killed when a call overruns."""
 
 import asyncio
-import contextlib
 import json
-import os
-import signal
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -13,6 +9,7 @@ from typing import Any
 from dao.store.files import MAX_FILE_BYTES, parse_json
 from dao.tools.child.documents import Documents
 from dao.tools.jail import Jail, child_environment
+from dao.tools.processes import end_group, start_group
 
 _LOST = "Variables and temporary tables are lost."
 
@@ -57,14 +54,13 @@ class Sandbox:
     async def _exchange(self, request: bytes) -> dict[str, Any]:
         if self._child is None:
             self._scratch = self._scratch or tempfile.TemporaryDirectory(prefix="dao-", ignore_cleanup_errors=True)
-            self._child = await asyncio.create_subprocess_exec(
+            self._child = await start_group(
                 *self._jail.command(self.context, Path(self._scratch.name)),
                 env=child_environment(),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.DEVNULL,
                 limit=MAX_FILE_BYTES // 2,
-                start_new_session=True,
             )
         assert self._child.stdin and self._child.stdout
         self._child.stdin.write(request)
@@ -77,18 +73,5 @@ class Sandbox:
 
     async def _kill(self) -> None:
         child, self._child = self._child, None
-        if child is None:
-            return
-        kill_group(child)
-        # Waiting ends only once the pipes are closed, and a stray grandchild may hold them.
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(child.communicate(), 2)
-
-
-def kill_group(leader: asyncio.subprocess.Process) -> None:
-    """End a process that was started in a session of its own, with everything that it started."""
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        if sys.platform == "win32":
-            leader.kill()
-        else:
-            os.killpg(leader.pid, signal.SIGKILL)
+        if child:
+            await end_group(child)
