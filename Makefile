@@ -40,6 +40,7 @@ $(PEER)/bin/inspect: benchmarks/peer-requirements.txt
 	touch $@
 
 docs: $(INSTALLED)
+	$(BIN)/python docs/make_commands.py
 	$(BIN)/mkdocs build --strict
 
 $(INSTALLED): pyproject.toml constraints.txt

@@ -1,5 +1,8 @@
 site_name: Data Agent Observatory
 site_dir: artifacts/manual
+exclude_docs: |
+  *.py
+  __pycache__/
 use_directory_urls: false
 theme:
   name: material

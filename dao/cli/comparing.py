@@ -14,7 +14,7 @@ _MOST_CITATIONS = 8
 
 def compare(
     baseline: Annotated[str, typer.Argument(metavar="A", help="The baseline: a run, or several joined by commas.")],
-    others: Annotated[list[str], typer.Argument(metavar="B...", help="The same. Several get Holm's correction.")],
+    others: Annotated[list[str], typer.Argument(metavar="B", help="The same. Several get Holm's correction.")],
     task_id: Task = None,
     save: Save = False,
     runs_dir: options.RunsDir = DEFAULT_RUNS,
@@ -49,7 +49,7 @@ def cohort(
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     as_json: options.Json = False,
 ) -> None:
-    """Weigh all of a run's guided reruns against the original, and against their controls."""
+    """Weigh a run's guided reruns against it and their controls."""
     from dao.analysis.requests import cohort_of
     from dao.cli import printing_comparisons, terminal
     from dao.store.runs import open_run

@@ -59,11 +59,11 @@ def show(
 def bind(
     ruleset: Annotated[str, typer.Argument(metavar="RULESET", help="An id, such as triage or plan-screening.")],
     model: Annotated[str, typer.Option(metavar="NAME", help="The model to ask.")],
-    adapter: Literal["llm-subagent", "jev"] = "llm-subagent",
+    adapter: Annotated[Literal["llm-subagent", "jev"], typer.Option(help="The back end.")] = "llm-subagent",
     catalog: CatalogDir = None,
     as_json: options.Json = False,
 ) -> None:
-    """Print a binding that asks one model every question of a ruleset."""
+    """Print a binding that asks one model a whole ruleset."""
     from dao.cli.printing_decisions import print_document
     from dao.decisions.authoring import binding_for
     from dao.decisions.catalog import Catalog
@@ -160,7 +160,7 @@ def run(
 
 @app.command()
 def sensitivity(
-    plan: Annotated[Path | None, typer.Argument(metavar="[PLAN]", help="A SensitivityPlan.")] = None,
+    plan: Annotated[Path | None, typer.Argument(metavar="PLAN", help="A SensitivityPlan.")] = None,
     threshold: Annotated[
         list[str] | None, typer.Option(metavar="RULE=X", help="A variant, in place of a plan.")
     ] = None,
@@ -177,7 +177,7 @@ def sensitivity(
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     as_json: options.Json = False,
 ) -> None:
-    """Count the stored verdicts that would flip under other thresholds, rules or inputs."""
+    """Count the stored verdicts that would flip. It tries other thresholds, rules or inputs."""
     from dao.cli import printing_decisions, terminal
     from dao.decisions import sensitivity as varying
     from dao.decisions.catalog import Catalog, open_decision
@@ -203,7 +203,7 @@ def sensitivity(
 @app.command()
 def calibrate(
     references: Annotated[
-        list[str] | None, typer.Argument(metavar="[RUN]...", help="Their scores and reruns are the labels.")
+        list[str] | None, typer.Argument(metavar="RUN", help="Their scores and reruns are the labels.")
     ] = None,
     labels: Annotated[Path | None, typer.Option(metavar="FILE", help="Yours: {invocation id: {alias: label}}.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also save the profiles, as JSON.")] = None,
@@ -212,7 +212,7 @@ def calibrate(
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     as_json: options.Json = False,
 ) -> None:
-    """Measure how well the stated chances of stored answers came true."""
+    """Measure how well stored answers' chances came true."""
     from dao.cli import printing_decisions, terminal
     from dao.decisions import calibration
     from dao.decisions.receipts import Receipts

@@ -11,10 +11,10 @@ from dao.wording import count
 
 
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Your project.")] = Path(),
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Your project.")] = Path(),
     as_json: options.Json = False,
 ) -> None:
-    """Write a starter agent.yaml, its schema, an MCP client config and a GitHub workflow. It overwrites nothing."""
+    """Start a project. It writes agent.yaml, its schema, an MCP config and a workflow, and overwrites nothing."""
     from dao.cli import terminal
     from dao.workflows.starter import write_starter
 
@@ -32,9 +32,7 @@ def init(
 
 
 def import_(
-    paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help="ATIF files, Inspect logs, or folders of them.")
-    ],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="ATIF files, Inspect logs, or folders of them.")],
     run_id: Annotated[str | None, typer.Option(metavar="ID", help="Default: the agent's or the task's name.")] = None,
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     as_json: options.Json = False,
@@ -57,7 +55,9 @@ def import_(
 def export(
     reference: options.RunReference,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Gets a file for each task.")],
-    _format: Annotated[Literal["atif"], typer.Option("--format", case_sensitive=False)] = "atif",
+    _format: Annotated[
+        Literal["atif"], typer.Option("--format", case_sensitive=False, help="The only one so far.")
+    ] = "atif",
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     as_json: options.Json = False,
 ) -> None:

@@ -30,7 +30,7 @@ def runs(runs_dir: options.RunsDir = DEFAULT_RUNS, as_json: options.Json = False
 
 def show(
     reference: options.RunReference,
-    task_id: Annotated[str | None, typer.Argument(metavar="[TASK]", help="A task's id.")] = None,
+    task_id: Annotated[str | None, typer.Argument(metavar="TASK", help="A task's id.")] = None,
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     as_json: options.Json = False,
 ) -> None:

@@ -25,7 +25,7 @@ def gate(
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     as_json: options.Json = False,
 ) -> None:
-    """Pass (exit 0), fail (1) or ask for review (3), from measured figures alone."""
+    """Judge a run for CI. It passes (exit 0), fails (1) or asks for review (3), from measured figures alone."""
     from dao.analysis.requests import open_sides
     from dao.cli import terminal
     from dao.errors import DaoError
@@ -64,7 +64,7 @@ def triage(
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     as_json: options.Json = False,
 ) -> None:
-    """Have a model sort a run's failures by cause, and draft rerun plans. It sees no gold."""
+    """Have a model sort a run's failures by cause. It sees no gold. Rerun plans are drafted from its answers."""
     from dao.cli import printing_decisions, terminal
     from dao.store.runs import open_run
     from dao.workflows import triage as triaging

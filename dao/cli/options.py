@@ -30,7 +30,10 @@ Penalty = Annotated[
 NoNameRule = Annotated[bool, typer.Option("--no-name-rule", help="Don't match a full name against its two parts.")]
 AllTasks = Annotated[bool, typer.Option("--all-tasks", help="Score the dataset's tasks that the run lacks as 0.")]
 OutputDir = Annotated[
-    Path | None, typer.Option("--output-dir", metavar="DIR", help="Write baseline_evaluation/'s files here.")
+    Path | None,
+    typer.Option(
+        "--output-dir", metavar="DIR", help="Gets baseline_evaluation/'s files; of several runs, a folder each."
+    ),
 ]
 
 RUN_HELP = "A run's id, the path of its folder, or `latest`."

@@ -22,7 +22,10 @@ def demo(
     ),
     as_json: options.Json = False,
 ) -> None:
-    """Run, score and publish the examples, with no key or network."""
+    """Run, score and publish the examples, with no key or network.
+
+    A second demo replaces the files of the first, and keeps runs that you added.
+    """
     from dao.cli import printing, terminal
     from dao.workflows.demo import run_demo
 
@@ -38,7 +41,7 @@ def demo(
 
 
 def evaluate(
-    references: Annotated[list[str], typer.Argument(metavar="RUN...", help=RUN_HELP)],
+    references: Annotated[list[str], typer.Argument(metavar="RUN", help=RUN_HELP)],
     dataset: options.Dataset = None,
     task_root: options.TaskRoot = None,
     gold_root: options.GoldRoot = None,
@@ -52,7 +55,11 @@ def evaluate(
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     as_json: options.Json = False,
 ) -> None:
-    """Score runs, and diagnose every task that isn't perfect."""
+    """Score runs, and diagnose every task that isn't perfect.
+
+    Each call starts from the defaults, whatever an earlier one used. --json prints summary_metrics.json, or a list of
+    them. If no task of a run is in the dataset, its earlier evaluation is kept. `dao eval-baseline` is the same.
+    """
     from dao.cli import printing, terminal
     from dao.datasets.dataset import DatasetChoice
     from dao.evaluation.evaluate import EvaluationOptions, evaluate_runs
@@ -78,7 +85,7 @@ def evaluate(
 
 
 def build(
-    references: Annotated[list[str] | None, typer.Argument(metavar="[RUN]...", help="Default: every run.")] = None,
+    references: Annotated[list[str] | None, typer.Argument(metavar="RUN", help="Default: every run.")] = None,
     out: Out = Path("artifacts/site"),
     title: Title = None,
     hide_gold: HideGold = False,
@@ -96,7 +103,11 @@ def build(
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     as_json: options.Json = False,
 ) -> None:
-    """Compile runs into a static site."""
+    """Compile runs into a static site.
+
+    The dataset and scoring flags belong to --evaluate. Without any, a run that is scored again keeps its earlier
+    settings; with any, the others take their defaults. A run that can't be scored is built as it is, with a warning.
+    """
     from dao.cli import terminal
     from dao.datasets.dataset import DatasetChoice
     from dao.evaluation.evaluate import EvaluationOptions
@@ -127,14 +138,14 @@ def build(
 
 
 def serve(
-    references: Annotated[list[str] | None, typer.Argument(metavar="[RUN]...", help="Default: every run.")] = None,
+    references: Annotated[list[str] | None, typer.Argument(metavar="RUN", help="Default: every run.")] = None,
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="On 127.0.0.1; 0 picks one.")] = 8000,
     out: Out = Path("artifacts/site"),
     title: Title = None,
     hide_gold: HideGold = False,
     runs_dir: options.RunsDir = DEFAULT_RUNS,
 ) -> None:
-    """Build the site, serve it, and keep it up to date as the runs go on."""
+    """Serve the site, and keep it up to date as the runs go on."""
     from dao.cli import terminal
     from dao.site.build import SiteOptions
     from dao.workflows.serve import serve

@@ -26,7 +26,7 @@ def pack(
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     as_json: options.Json = False,
 ) -> None:
-    """Write a run's evidence pack: what may be claimed, what may not, and every file's digest."""
+    """Write a run's evidence pack. It has what may be claimed, what may not, and every file's digest."""
     from dao.cli import terminal
     from dao.store.runs import open_run
     from dao.workflows.export import export_pack
@@ -71,7 +71,7 @@ def verify(
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     as_json: options.Json = False,
 ) -> None:
-    """Check the digests, score the predictions again, and recompute the claims. Exits 1 if anything is wrong."""
+    """Check an evidence pack. It recomputes the digests, the scores and the claims, and exits 1 if any is wrong."""
     from dao.cli import terminal
     from dao.datasets.dataset import DatasetChoice
     from dao.evidence import verify as verification

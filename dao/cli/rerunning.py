@@ -11,7 +11,7 @@ from dao.cli.options import DEFAULT_RUNS, command_line
 review_app = typer.Typer(help="Add notes and steering to a finished run.", no_args_is_help=True)
 rerun_app = typer.Typer(help="Run tasks again with a reviewer's steering.", no_args_is_help=True)
 
-PlanId = Annotated[str | None, typer.Argument(metavar="[PLAN]", help="Default: the plan that has not run yet.")]
+PlanId = Annotated[str | None, typer.Argument(metavar="PLAN", help="Default: the plan that has not run yet.")]
 
 
 @review_app.command("add")
@@ -40,7 +40,7 @@ def add_review(
 @review_app.command("list")
 def list_review(
     reference: options.RunReference,
-    task_id: Annotated[str | None, typer.Argument(metavar="[TASK]", help="Default: every task.")] = None,
+    task_id: Annotated[str | None, typer.Argument(metavar="TASK", help="Default: every task.")] = None,
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     as_json: options.Json = False,
 ) -> None:
@@ -115,7 +115,7 @@ def run_plan(
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     as_json: options.Json = False,
 ) -> None:
-    """Execute an approved plan as a new run beside its source, and score it."""
+    """Execute an approved plan as a new run, and score it."""
     from dao.datasets.dataset import DatasetChoice
     from dao.execution.rerun import RerunRequest
     from dao.store.runs import open_run

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Review the plans of a guided run.", no_args_is_help=True)
 
-TaskId = Annotated[str | None, typer.Argument(metavar="[TASK]", help="Default: the task that is waiting.")]
+TaskId = Annotated[str | None, typer.Argument(metavar="TASK", help="Default: the task that is waiting.")]
 
 
 @app.command("list")
@@ -23,7 +23,7 @@ def list_(
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     as_json: options.Json = False,
 ) -> None:
-    """Show the plan that waits, and what was decided about the others."""
+    """Show the plan that waits, and the answers to the others."""
     from dao.cli import printing, terminal
     from dao.execution.checkpoints import list_checkpoints
     from dao.store.runs import open_run

@@ -29,7 +29,8 @@ def run(
     ] = None,
     more_context: Annotated[list[Path] | None, typer.Argument(metavar="MORE_CONTEXT", hidden=True)] = None,
     from_snapshot: Annotated[
-        str | None, typer.Option(metavar="RUN", help="Use that run's stored configuration.")
+        str | None,
+        typer.Option(metavar="RUN", help="In place of AGENT.yaml: that run's configuration, dataset and flags."),
     ] = None,
     dataset: options.Dataset = None,
     task_root: options.TaskRoot = None,
@@ -46,14 +47,20 @@ def run(
         bool | None, typer.Option("--guided/--no-guided", help="Pause each task for a review of its plan.")
     ] = None,
     checkpoint_timeout: Annotated[
-        float | None, typer.Option(min=0, metavar="S", help="Default: 60; 0 waits for ever.")
+        float | None, typer.Option(min=0, metavar="S", help="How long a plan waits. Default: 60; 0 is for ever.")
     ] = None,
-    on_timeout: Annotated[Literal["continue", "cancel"] | None, typer.Option(help="Default: continue.")] = None,
+    on_timeout: Annotated[
+        Literal["continue", "cancel"] | None, typer.Option(help="What to do then. Default: continue.")
+    ] = None,
     screen: Annotated[Path | None, typer.Option(metavar="BINDING", help="Have a model recommend on each plan.")] = None,
     auto_approve: Annotated[bool, typer.Option("--auto-approve", help="Pass the plans that it recommends.")] = False,
     workers: Workers = None,
-    repeats: Annotated[int, typer.Option(min=1, max=100, metavar="N", help="Make N sibling runs.")] = 1,
-    run_id: Annotated[str | None, typer.Option(metavar="ID", help="Default: the time in UTC.")] = None,
+    repeats: Annotated[
+        int, typer.Option(min=1, max=100, metavar="N", help="Make N sibling runs, ID-r1 and so on, in turn.")
+    ] = 1,
+    run_id: Annotated[
+        str | None, typer.Option(metavar="ID", help="A new folder's name. Default: the time in UTC.")
+    ] = None,
     no_eval: Annotated[bool, typer.Option("--no-eval", help="Don't score the run.")] = False,
     sandbox: Sandbox = None,
     scheduler: Scheduler = None,
@@ -61,7 +68,11 @@ def run(
     runs_dir: Annotated[Path | None, options.RUNS_OPTION] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Run an agent on a dataset or on one question, and score it."""
+    """Run an agent, and score it. Its tasks are a dataset, its own test cases or one question.
+
+    A question's files are copied to .questions/ among the runs, without a folder's hidden files or AGENT.yaml. It is
+    scored only with --gold.
+    """
     from dao.datasets.dataset import DatasetChoice
     from dao.datasets.free_form import FreeFormTask
     from dao.execution.start import RunRequest
@@ -112,7 +123,7 @@ def resume(
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     as_json: options.Json = False,
 ) -> None:
-    """Go on with a stopped or interrupted run, from each task's last finished step."""
+    """Go on with a stopped or interrupted run. Each task starts from its last finished step."""
     from dao.datasets.dataset import DatasetChoice
     from dao.execution.resume import ResumeRequest
     from dao.store.runs import open_run

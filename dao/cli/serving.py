@@ -31,7 +31,7 @@ def mcp(
         bool, typer.Option("--solve", help="Have the assistant solve the dataset's tasks itself.")
     ] = False,
 ) -> None:
-    """Serve the runs to an AI assistant, over the Model Context Protocol."""
+    """Serve the runs to an AI assistant, over MCP."""
     from mcp_server.main import serve
     from mcp_server.settings import Settings
 

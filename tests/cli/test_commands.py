@@ -6,10 +6,8 @@ import subprocess
 import sys
 
 import pytest
-import typer
 
-from dao.cli.main import app
-from tests.project import ANSWER_ONE, ROOT, call, files_under, kit_step, kit_trace, strict_json, write
+from tests.project import ANSWER_ONE, call, files_under, kit_step, kit_trace, strict_json, write
 
 QUESTION = "café 数据 α"
 RUN = "run", "agent.yaml", "--dataset", "bench", "--sandbox", "off"
@@ -133,12 +131,3 @@ def test_reading_commands_import_nothing_heavy(project):
     imported = project.dao("runs", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "dao.analysis.runs" in imported
     assert not re.search(r"\| +(pandas|altair|langgraph|openai|duckdb|mkdocs)\b", imported)
-
-
-def test_every_command_and_flag_is_documented():
-    manual = (ROOT / "docs/commands.md").read_text("utf-8")
-    commands = [("dao", typer.main.get_command(app))]
-    for name, command in commands:
-        commands += [(f"{name} {child}", inner) for child, inner in getattr(command, "commands", {}).items()]
-        flags = [flag for parameter in command.params for flag in parameter.opts if flag.startswith("--")]
-        assert [word for word in (name, *flags) if f"`{word}" not in manual] == []
