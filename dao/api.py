@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -22,6 +23,7 @@ from dao.errors import DaoError as DaoError
 from dao.evaluation.evaluate import EvaluationOptions, evaluate_run
 from dao.evaluation.records import TASK_METRIC_COLUMNS, CallRow, StepRow, TaskMetrics
 from dao.evaluation.rows import call_rows, step_rows
+from dao.progress import OnlyWarnings
 from dao.site.build import SiteOptions
 from dao.site.comparison_pages import score_chart
 from dao.site.run_figures import RunFigures
@@ -36,12 +38,7 @@ _CHARTS = ("losses", "difficulty", "outcomes", "tools", "slowest", "dearest", "p
 _DTYPES = {bool: "boolean", int: "Int64", float: "Float64"}
 
 
-class _Warnings:
-    def advance(self, activity: str, done: int, total: int, note: str = "") -> None:
-        pass
-
-    def warn(self, message: str) -> None:
-        warnings.warn(message, stacklevel=2)
+_WARNINGS = OnlyWarnings(partial(warnings.warn, stacklevel=2))
 
 
 @dataclass(frozen=True)
@@ -63,23 +60,23 @@ class Run:
         """As `dao eval`. It writes the evaluation files, and returns the summary."""
         if metric not in (None, "columns", "table"):
             raise DaoError(f"metric is 'columns' or 'table', not {metric!r}.")
+        if not isinstance(penalty, int | float | None):
+            raise DaoError(f"penalty is a number, not {penalty!r}.")
         options = EvaluationOptions(
             DatasetChoice(_path(dataset) if dataset else None), metric, penalty, name_rule, all_tasks
         )
-        summary = evaluate_run(self._folder(), options, _Warnings())
+        summary = evaluate_run(self._folder(), options, _WARNINGS)
         apply_metrics(self._folder(), judge=False)
         return summary.model_dump(mode="json")
 
     def summary(self) -> dict[str, Any] | None:
         """The content of summary_metrics.json, or None if the run has not been evaluated."""
-        evaluation = RunFacts(self._folder()).evaluation
-        if evaluation and evaluation.why_stale:
-            _Warnings().warn(f"The score of {self.id} is out of date: {evaluation.why_stale}.")
+        evaluation = self._scored().evaluation
         return evaluation.summary.model_dump(mode="json") if evaluation else None
 
     def tasks(self) -> pd.DataFrame:
         """The columns of task_metrics.csv, `question`, `diagnosis`, and `metric:NAME` for each further metric."""
-        facts = RunFacts(self._folder())
+        facts = self._scored()
         frame = _frame(TaskMetrics, facts.rows)[list(TASK_METRIC_COLUMNS)]
         texts: dict[str, Any] = {
             "question": [facts.question(task_id) or None for task_id in facts.tasks],
@@ -101,13 +98,19 @@ class Run:
 
     def charts(self) -> dict[str, alt.LayerChart]:
         """The charts of the run's page, as far as it has the figures for them."""
-        facts = RunFacts(self._folder())
+        facts = self._scored()
         figures = RunFigures(facts, facts.evaluation.summary if facts.evaluation else None)
         made = {name: getattr(figures, name)() for name in _CHARTS}
         return {name: _chart(one.chart, one.title) for name, one in made.items() if one and one.chart}
 
     def _folder(self) -> _Folder:
         return _Folder(self.path, self.id)
+
+    def _scored(self) -> RunFacts:
+        facts = RunFacts(self._folder())
+        if facts.out_of_date:
+            _WARNINGS.warn(facts.out_of_date)
+        return facts
 
     def _from_traces(self, rows_of: Any) -> Iterable[BaseModel]:
         facts = RunFacts(self._folder())
@@ -119,7 +122,7 @@ class Run:
 class Comparison:
     """From `compare`. Differences are the second side minus the first."""
 
-    verdict: Literal["better", "worse", "inconclusive", "descriptive_only"]
+    verdict: Literal["better", "worse", "inconclusive", "descriptive_only", "needs_control"]
     summary: str
     pairs: int
     mean_delta: float | None
@@ -143,20 +146,20 @@ class Comparison:
         return self._result.model_dump(mode="json")
 
 
-def open_run(run: Location = "latest", runs: Location | None = None) -> Run:
-    """`run` is an id, the path of a run folder, or `latest`. `runs` is DAO_RUNS or artifacts/runs by default."""
-    found = _runs.open_run(os.path.expanduser(run), _runs_dir(runs))
+def open_run(run: Location = "latest", runs_dir: Location | None = None) -> Run:
+    """`run` is an id, the path of a run folder, or `latest`. The default `runs_dir` is as for --runs."""
+    found = _runs.open_run(os.path.expanduser(run), _runs_dir(runs_dir))
     return Run(found.id, found.path)
 
 
-def list_runs(runs: Location | None = None) -> list[Run]:
+def list_runs(runs_dir: Location | None = None) -> list[Run]:
     """Every run in that folder."""
-    return [Run(found.id, found.path) for found in _runs.find_runs(_runs_dir(runs), _Warnings())]
+    return [Run(found.id, found.path) for found in _runs.find_runs(_runs_dir(runs_dir), _WARNINGS)]
 
 
 def compare(a: Run | Sequence[Run], b: Run | Sequence[Run]) -> Comparison:
     """As `dao compare`, with `a` as the baseline. Several runs on one side count as repeats."""
-    (result,) = compare_groups([_folders(a), _folders(b)])
+    (result,) = compare_groups([_folders(a), _folders(b)], progress=_WARNINGS)
     figures = result.pairs, result.mean_delta, result.ci95, result.permutation_p
     return Comparison(result.verdict, result.summary, *figures, result.cautions, result)
 
@@ -169,8 +172,8 @@ def build(
     hide_gold: bool = False,
 ) -> Path:
     """As `dao build`, by default of every run. Returns the site's first page."""
-    chosen = _runs.select_runs((), _runs_dir(None), _Warnings()) if runs is None else _runs.distinct_ids(_folders(runs))
-    return publish(chosen, SiteOptions(_path(out), title, hide_gold), None, _Warnings()).index
+    chosen = _runs.select_runs((), _runs_dir(None), _WARNINGS) if runs is None else _runs.distinct_ids(_folders(runs))
+    return publish(chosen, SiteOptions(_path(out), title, hide_gold), None, _WARNINGS).index
 
 
 def _path(location: Location) -> Path:

@@ -1,5 +1,6 @@
 """How long actions report, without knowing of terminals."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 
@@ -11,12 +12,15 @@ class Progress(Protocol):
         """The action goes on, but the user should know this."""
 
 
-class _Silent:
+class OnlyWarnings:
+    def __init__(self, tell: Callable[[str], object]) -> None:
+        self._tell = tell
+
     def advance(self, activity: str, done: int, total: int, note: str = "") -> None:
         pass
 
     def warn(self, message: str) -> None:
-        pass
+        self._tell(message)
 
 
-SILENT: Progress = _Silent()
+SILENT: Progress = OnlyWarnings(lambda message: None)

@@ -28,7 +28,11 @@ def add_resources(server: Server, settings: Settings) -> None:
 
     @server.resource("dao://runs", description="The ids of the runs, one a line.", mime_type="text/plain")
     def runs() -> str:
-        return page(lambda: "\n".join(run.id for run in settings.catalog.runs()), "")
+        return more_runs()
+
+    @server.resource("dao://runs{?cursor}", description="More of those ids.", mime_type="text/plain")
+    def more_runs(cursor: str = "") -> str:
+        return page(lambda: "\n".join(run.id for run in settings.catalog.runs()), cursor)
 
     @server.resource(
         "dao://runs/{run_id}{?cursor}", description="The paths of a run's artifacts.", mime_type="text/plain"

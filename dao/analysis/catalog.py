@@ -5,12 +5,10 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dao.analysis.facts import RunFacts
-from dao.analysis.runs import OpenedRun, open_facts
 from dao.datasets.dataset import Dataset
 from dao.errors import DaoError
 from dao.evaluation.stored import remembered_dataset
@@ -36,10 +34,6 @@ class _Entry:
     checked: float = field(default_factory=time.monotonic)
     tables: "dict[bool, Tables]" = field(default_factory=dict)
 
-    @cached_property
-    def opened(self) -> OpenedRun:
-        return open_facts(self.facts)
-
 
 class Catalog:
     def __init__(self, runs_dir: Path) -> None:
@@ -55,8 +49,8 @@ class Catalog:
             self._entries.pop(path, None)
         return runs
 
-    def newest_first(self) -> list[OpenedRun]:
-        return [self.opened(run) for run in sorted(self.runs(), key=recency, reverse=True)]
+    def newest_first(self) -> list[RunFacts]:
+        return [self.facts(run) for run in sorted(self.runs(), key=recency, reverse=True)]
 
     def find(self, run_id: str) -> Run:
         """An id is looked up, and never joined to a path."""
@@ -78,16 +72,13 @@ class Catalog:
     def facts(self, run: Run) -> RunFacts:
         return self._entry(run).facts
 
-    def opened(self, run: Run) -> OpenedRun:
-        return self._entry(run).opened
-
     def tables(self, hide_gold: bool, mask: Callable[[str], str]) -> "list[Tables]":
         from dao.analysis.query import tables_of
 
         entries = [self._entry(run) for run in self.runs()]
         for entry in entries:
             if hide_gold not in entry.tables:
-                entry.tables[hide_gold] = tables_of(entry.facts, entry.opened.overview, hide_gold, mask)
+                entry.tables[hide_gold] = tables_of(entry.facts, entry.facts.overview, hide_gold, mask)
         return [entry.tables[hide_gold] for entry in entries]
 
     def _entry(self, run: Run) -> _Entry:

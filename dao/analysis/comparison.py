@@ -26,8 +26,6 @@ class Comparison(PairedStatistics):
     a: Side
     b: Side
     involves_rerun: bool
-    needs_control: bool
-    """A rerun stands against a run that is none, so `verdict` may be chance alone."""
     tasks: list[TaskPair]
     unpaired: list[Unpaired]
     only_in_a: list[str]
@@ -43,7 +41,7 @@ class Comparison(PairedStatistics):
     def correct(self, holm_p: float) -> None:
         self.holm_p = holm_p
         self.decide()
-        self.summary = in_words(self, self.a.name, self.b.name, self.needs_control)
+        self.summary = in_words(self, self.a.name, self.b.name)
 
     def changed(self, sign: int) -> list[TaskPair]:
         """The tasks that improved (1) or regressed (-1), the largest change first."""
@@ -57,7 +55,7 @@ def compare_with_baseline(
     results = [compare_sides(baseline, other) for other in others]
     holm([*results, *earlier])
     for result in results:
-        result.summary = in_words(result, result.a.name, result.b.name, result.needs_control)
+        result.summary = in_words(result, result.a.name, result.b.name)
     return results
 
 
@@ -67,15 +65,13 @@ def compare_sides(a: Sequence[RunFacts], b: Sequence[RunFacts]) -> Comparison:
     reruns = [len(tries) for side, tries in ((a, pairing.a), (b, pairing.b)) if all(facts.origin for facts in side)]
     statistics = pairing.statistics(max(reruns or [len(pairing.a), len(pairing.b)]))
     side_a, side_b = describe_side(a), describe_side(b)
-    needs_control = len({facts.origin is None for facts in (*a, *b)}) > 1
     return Comparison(
         **dict(statistics),
-        summary=in_words(statistics, side_a.name, side_b.name, needs_control),
+        summary=in_words(statistics, side_a.name, side_b.name),
         cautions=list(_cautions(a, b, pairing)),
         a=side_a,
         b=side_b,
         involves_rerun=any(facts.origin for facts in (*a, *b)),
-        needs_control=needs_control,
         tasks=pairing.pairs,
         unpaired=pairing.unpaired,
         only_in_a=_only_in(pairing.a, pairing.b),

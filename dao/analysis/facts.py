@@ -6,13 +6,14 @@ from functools import cached_property
 from pathlib import Path
 
 from dao import wording
+from dao.analysis.runs import RunOverview, describe_run
 from dao.errors import FileError
 from dao.evaluation.records import SCORER_VERSION, CallRow, TaskMetrics
 from dao.evaluation.rows import call_rows
 from dao.evaluation.stored import StoredEvaluation, load_evaluation
 from dao.evaluation.summary import Figures, Loss, figures_of, losses_of
 from dao.evaluation.task import Expectation, evaluate_task
-from dao.review.gold_check import leaks_of_rerun
+from dao.review.gold_check import guidance_of, leaks_of
 from dao.review.record import guidance_to_withhold
 from dao.scoring.table import Table
 from dao.store import names
@@ -22,7 +23,7 @@ from dao.traces.attempt import Attempt, read_attempt
 
 
 class RunFacts:
-    """It reads the run folder and never the dataset, so the same artifacts always give the same facts."""
+    """Its figures come from the run folder and never the dataset, so the same artifacts always give the same facts."""
 
     def __init__(self, run: Run) -> None:
         self.run, self.id = run, run.id
@@ -35,6 +36,10 @@ class RunFacts:
             self.evaluation = load_evaluation(run)
         except FileError as error:
             self.damage.append(f"{error.path.name} {error.cause}")
+
+    @cached_property
+    def overview(self) -> RunOverview:
+        return describe_run(self.run, self.evaluation, self.damage, not self.origin and any(self.leaks.values()))
 
     @cached_property
     def stored(self) -> dict[str, TaskMetrics]:
@@ -95,12 +100,16 @@ class RunFacts:
         return calls
 
     @cached_property
+    def guidance(self) -> dict[str, str]:
+        return guidance_of(self.run)
+
+    @cached_property
     def leaks(self) -> dict[str, list[str] | None]:
-        return leaks_of_rerun(self.run)
+        return leaks_of(self.run, self.guidance)
 
     @cached_property
     def secret_guidance(self) -> dict[str, str]:
-        return guidance_to_withhold(self.run)
+        return guidance_to_withhold(self.guidance, self.leaks)
 
     def attempt(self, task_id: str) -> Attempt:
         return read_attempt(self.run, task_id)
@@ -122,6 +131,17 @@ class RunFacts:
             return f"{self.id} has no evaluation"
         return f"has no usable gold in {self.id}" if task_id in self.stored else f"changed in {self.id} after scoring"
 
+    @property
+    def unfinished(self) -> str | None:
+        is_finished = self.run.manifest is None or self.run.manifest.status == "finished"
+        return None if is_finished else f"{self.id} has not finished. If it has stopped, `dao resume` goes on with it."
+
+    @property
+    def out_of_date(self) -> str | None:
+        """The one fact that looks at the dataset, so no pack may depend on it."""
+        why = self.evaluation and self.evaluation.why_stale
+        return f"The score of {self.id} is out of date: {why}. Run `dao eval`." if why else None
+
     def missing(self) -> list[str]:
         return list(self._gaps())
 
@@ -133,10 +153,10 @@ class RunFacts:
 
         own = {task_id: self.tasks[task_id] for task_id in self.run.task_ids}
         yield from (f"{self.id}: {damage}." for damage in self.damage)
-        if self.run.manifest and self.run.manifest.status != "finished":
-            yield f"{self.id} has not finished."
+        if self.unfinished:
+            yield self.unfinished
         if self.evaluation is None:
-            yield f"{self.id} has no evaluation, so its scores are unknown. Run `dao eval`."
+            yield f"{self.id} has no evaluation, so its scores are unknown.{' Run `dao eval`.' * (not self.unfinished)}"
         else:
             if self.evaluation.record.scorer_version != SCORER_VERSION:
                 yield f"Another version of the scorer evaluated {self.id}. Run `dao eval` again."

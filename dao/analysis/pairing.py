@@ -49,7 +49,11 @@ class Pairing:
     """The same question, ended on both sides. Time and tools can be compared on these, scored or not."""
 
     def statistics(self, tasks: int) -> PairedStatistics:
-        return paired_statistics([(pair.a, pair.b) for pair in self.pairs], tasks, self.scores)
+        result = paired_statistics([(pair.a, pair.b) for pair in self.pairs], tasks, self.scores)
+        tries = (one for side in (self.a, self.b) for some in side.values() for one in some)
+        result.needs_control = len({one.facts.origin is None for one in tries}) > 1
+        result.decide()
+        return result
 
 
 def tries_of(runs: Iterable[RunFacts]) -> Tries:

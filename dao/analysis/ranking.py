@@ -1,5 +1,6 @@
 """Ranks runs, but only against runs that were scored on the same tasks in the same way."""
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -33,19 +34,23 @@ def rank_runs(runs: Iterable[RunOverview]) -> list[list[Place]]:
 
 
 def best_first(runs: Iterable[RunOverview]) -> list[RunOverview]:
-    """The rankings one after another, then the runs with no rank, and the reruns last."""
+    """The rankings one after another, then the runs with no rank. Reruns stand under their source."""
     runs = list(runs)
-    unranked = sorted((run for run in runs if run.standing is None), key=lambda run: bool(run.rerun_of))
-    return [*(place.run for ranking in rank_runs(runs) for place in ranking), *unranked]
+    in_order = [*(place.run for ranking in rank_runs(runs) for place in ranking), *(r for r in runs if not r.standing)]
+    known, reruns = {run.run_id for run in runs if not run.rerun_of}, defaultdict(list)
+    for run in in_order:
+        if run.rerun_of:
+            source = posixpath.join(posixpath.dirname(run.run_id), run.rerun_of.run)
+            reruns[source if source in known else None].append(run)
+    return [one for run in in_order if not run.rerun_of for one in (run, *reruns[run.run_id])] + reruns[None]
 
 
 def predecessors(runs: Iterable[RunOverview]) -> dict[str, str]:
-    """For each ranked run, the one before it in its ranking: by time if all are dated, and else by name."""
+    """For each ranked run, the one before it in its ranking: the undated by name, and then by time."""
     before: dict[str, str] = {}
     for ranking in rank_runs(runs):
-        is_dated = all(place.run.started for place in ranking)
         in_order = sorted(
-            (place.run.started.timestamp() if is_dated and place.run.started else 0, natural_order(place.run.run_id))
+            (place.run.started.timestamp() if place.run.started else 0, natural_order(place.run.run_id))
             for place in ranking
         )
         before |= {later[1][1]: earlier[1][1] for earlier, later in pairwise(in_order)}

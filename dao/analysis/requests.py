@@ -10,6 +10,7 @@ from dao.analysis.facts import RunFacts
 from dao.analysis.saved import read_comparisons, save_cohort, save_comparison
 from dao.analysis.task_comparison import TaskComparison, compare_task
 from dao.errors import DaoError
+from dao.progress import SILENT, Progress
 from dao.review.record import read_review_record
 from dao.store.links import source_of
 from dao.store.names import relative_path
@@ -17,15 +18,16 @@ from dao.store.run import Run
 from dao.store.runs import distinct_ids, open_group
 
 
-def compare_runs(references: Sequence[str], runs_dir: Path, save: bool = False) -> list[Comparison]:
+def compare_runs(
+    references: Sequence[str], runs_dir: Path, save: bool = False, progress: Progress = SILENT
+) -> list[Comparison]:
+    return compare_groups([open_group(reference, runs_dir) for reference in references], save, progress)
+
+
+def compare_groups(sides: Sequence[Sequence[Run]], save: bool = False, progress: Progress = SILENT) -> list[Comparison]:
     """The first is the baseline of all the others."""
-    baseline, *others = open_sides(references, runs_dir)
+    baseline, *others = _facts_of(sides, progress)
     return compare_and_save(baseline, others) if save else compare_with_baseline(baseline, others)
-
-
-def compare_groups(sides: Sequence[Sequence[Run]]) -> list[Comparison]:
-    baseline, *others = _facts_of(sides)
-    return compare_with_baseline(baseline, others)
 
 
 def compare_and_save(baseline: Sequence[RunFacts], others: Sequence[Sequence[RunFacts]]) -> list[Comparison]:
@@ -48,8 +50,10 @@ def _saved_beside(baseline: Sequence[RunFacts], others: Sequence[Sequence[RunFac
     return list({tuple(one.b): one.comparison for one in saved if one.comparison}.values())
 
 
-def compare_one_task(references: Sequence[str], task_id: str, runs_dir: Path, save: bool = False) -> TaskComparison:
-    sides = open_sides(references, runs_dir)
+def compare_one_task(
+    references: Sequence[str], task_id: str, runs_dir: Path, save: bool = False, progress: Progress = SILENT
+) -> TaskComparison:
+    sides = open_sides(references, runs_dir, progress)
     if [len(side) for side in sides] != [1, 1]:
         raise DaoError("--task compares the traces of two single runs. Name one run on each side.")
     (a,), (b,) = sides
@@ -59,12 +63,14 @@ def compare_one_task(references: Sequence[str], task_id: str, runs_dir: Path, sa
     return result
 
 
-def open_sides(references: Sequence[str], runs_dir: Path) -> list[list[RunFacts]]:
-    return _facts_of([open_group(reference, runs_dir) for reference in references])
+def open_sides(references: Sequence[str], runs_dir: Path, progress: Progress = SILENT) -> list[list[RunFacts]]:
+    return _facts_of([open_group(reference, runs_dir) for reference in references], progress)
 
 
-def _facts_of(sides: Sequence[Sequence[Run]]) -> list[list[RunFacts]]:
+def _facts_of(sides: Sequence[Sequence[Run]], progress: Progress) -> list[list[RunFacts]]:
     facts = {run.path: RunFacts(run) for run in distinct_ids([run for side in sides for run in side])}
+    for warning in filter(None, (one.out_of_date for one in facts.values())):
+        progress.warn(warning)
     return [[facts[path] for path in dict.fromkeys(run.path for run in side)] for side in sides]
 
 

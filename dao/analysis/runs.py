@@ -1,13 +1,11 @@
 """A run at a glance: for `dao runs`, `dao show` and the site."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from math import fsum
 
 from pydantic import BaseModel, Field
 
 from dao import wording
-from dao.analysis.facts import RunFacts
 from dao.datasets.answer_key import MetricSettings
 from dao.evaluation.intervals import wilson
 from dao.evaluation.stored import StoredEvaluation
@@ -18,7 +16,7 @@ from dao.store.run import Run
 _STOP_REASONS = {
     "ctrl_c": "Ctrl-C was pressed.",
     "cancelled": "it was told to stop.",
-    "refused": "the endpoint refused the key, has no quota left, or is out of reach.",
+    "refused": "the model's endpoint can't be used.",
     "error": "an error ended it.",
 }
 
@@ -58,7 +56,7 @@ class RunOverview(BaseModel):
     tasks: int
     summary: Summary | None
     standing: Standing | None
-    """A rerun has none: its tasks were picked, and it may have had help."""
+    """A rerun has none, since its tasks were picked. Nor has a run whose reviewer gave gold away."""
     rerun_of: RerunOf | None
     stale: str | None
     """Why the evaluation no longer describes the run."""
@@ -73,23 +71,12 @@ class RunOverview(BaseModel):
         return f"Its source scored it: {wording.listing(means, 5)}." if means else ""
 
 
-@dataclass(frozen=True)
-class OpenedRun:
-    run: Run
-    evaluation: StoredEvaluation | None
-    overview: RunOverview
-    facts: RunFacts
-
-
-def open_for_reading(run: Run) -> OpenedRun:
-    return open_facts(RunFacts(run))
-
-
-def open_facts(facts: RunFacts) -> OpenedRun:
-    run, evaluation, manifest, origin = facts.run, facts.evaluation, facts.run.manifest, facts.origin
+def describe_run(run: Run, evaluation: StoredEvaluation | None, damage: list[str], was_told_gold: bool) -> RunOverview:
+    manifest = run.manifest
+    origin = manifest.source_plan if manifest else None
     attempt = manifest.attempts[-1] if manifest else None
     stopped_by = attempt.stopped_by if attempt else None
-    overview = RunOverview(
+    return RunOverview(
         run_id=run.id,
         status=run.status,
         stopped_by=stopped_by,
@@ -97,18 +84,17 @@ def open_facts(facts: RunFacts) -> OpenedRun:
         started=run.started,
         agent=run.made_by.agent if run.made_by else None,
         model=run.made_by.model if run.made_by else None,
-        scripted=facts.scripted,
+        scripted=bool(run.made_by and run.made_by.scripted),
         sandbox=manifest.sandbox if manifest else None,
         tasks=len(run.task_ids),
         summary=evaluation.summary if evaluation else None,
-        standing=_standing(evaluation) if evaluation and not origin else None,
+        standing=_standing(evaluation) if evaluation and not origin and not was_told_gold else None,
         rerun_of=RerunOf(run=origin.run, plan=origin.plan, arm=origin.arm) if origin else None,
         stale=evaluation.why_stale if evaluation else None,
-        damage=facts.damage,
+        damage=damage,
         imported_from=run.imported.source_format if run.imported else None,
         imported_scores={name: one.mean for name, one in run.imported.scores.items()} if run.imported else {},
     )
-    return OpenedRun(run, evaluation, overview, facts)
 
 
 def _standing(evaluation: StoredEvaluation) -> Standing | None:

@@ -46,6 +46,7 @@ class Side(BaseModel):
     name: str
     runs: list[str]
     scripted: bool
+    scoring: str | None
     tasks: int
     perfect: Rate | None
     """Null with repeats, whose tries at one task are not independent."""
@@ -65,6 +66,7 @@ def describe_side(runs: Sequence[RunFacts]) -> Side:
         name=",".join(facts.id for facts in runs),
         runs=[facts.id for facts in runs],
         scripted=any(facts.scripted for facts in runs),
+        scoring=next((str(facts.evaluation.record.settings) for facts in runs if facts.evaluation), None),
         tasks=len(tries),
         perfect=None if repeats else rate(sum(row.bucket == "perfect" for row in rows), len(rows)),
         repeats=repeats,

@@ -20,7 +20,7 @@ _RESAMPLES = 19_999
 _MOST_SPLITS = 2_000
 
 Tries = tuple[Sequence[float], Sequence[float]]
-Verdict = Literal["better", "worse", "inconclusive", "descriptive_only"]
+Verdict = Literal["better", "worse", "inconclusive", "descriptive_only", "needs_control"]
 
 
 class Rate(BaseModel):
@@ -46,12 +46,17 @@ class PairedStatistics(BaseModel):
     holm_p: float | None = None
     """permutation_p, corrected for the other runs that were compared with the same baseline."""
     smallest_detectable: float | None = None
+    needs_control: bool = False
+    """A rerun stands against a run that is none, so any difference may be chance alone."""
     verdict: Verdict = "descriptive_only"
 
     def decide(self) -> None:
         if self.permutation_p is not None and self.mean_delta is not None:
             is_significant = (self.holm_p or self.permutation_p) < ALPHA
-            self.verdict = ("better" if self.mean_delta > 0 else "worse") if is_significant else "inconclusive"
+            direction: Verdict = "better" if self.mean_delta > 0 else "worse"
+            self.verdict = (
+                "inconclusive" if not is_significant else "needs_control" if self.needs_control else direction
+            )
 
 
 def rate(count: int, of: int) -> Rate | None:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from dao import wording
 from dao.analysis.facts import RunFacts
 from dao.analysis.judged import Judged, read_judged
-from dao.analysis.runs import OpenedRun, RunOverview
+from dao.analysis.runs import RunOverview
 from dao.analysis.story import StoryStep, story_of
 from dao.errors import FileError
 from dao.evaluation.failures import explain_no_answer
@@ -67,12 +67,12 @@ class RunView(RunOverview):
     judged: Judged
 
 
-def view_run(opened: OpenedRun) -> RunView:
-    lines = [view.line() for view in view_tasks(opened)]
+def view_run(facts: RunFacts) -> RunView:
+    lines = [view.line() for view in view_tasks(facts)]
     return RunView(
-        **dict(opened.overview),
-        task_lines=costliest_first(lines, opened.overview.summary),
-        judged=read_judged(opened.facts),
+        **dict(facts.overview),
+        task_lines=costliest_first(lines, facts.overview.summary),
+        judged=read_judged(facts),
     )
 
 
@@ -111,24 +111,24 @@ def diagnosis_of(facts: RunFacts, task_id: str, hide_gold: bool) -> str:
     return "" if attempt.answered else explain_no_answer(attempt).sentence
 
 
-def _listed_tasks(opened: OpenedRun) -> list[str]:
-    scored = opened.evaluation.tasks if opened.evaluation else {}
-    return sorted({*opened.run.task_ids, *scored}, key=natural_order)
+def _listed_tasks(facts: RunFacts) -> list[str]:
+    scored = facts.evaluation.tasks if facts.evaluation else {}
+    return sorted({*facts.run.task_ids, *scored}, key=natural_order)
 
 
-def view_tasks(opened: OpenedRun, hide_gold: bool = False) -> Iterator[TaskView]:
+def view_tasks(facts: RunFacts, hide_gold: bool = False) -> Iterator[TaskView]:
     """One at a time, so that memory follows the largest trace and not the run."""
-    secret = opened.facts.secret_guidance if hide_gold else {}
-    for task_id in _listed_tasks(opened):
-        yield _without(_view(opened, task_id, task_id in opened.run.task_id_set, hide_gold), secret.get(task_id))
+    secret = facts.secret_guidance if hide_gold else {}
+    for task_id in _listed_tasks(facts):
+        yield _without(_view(facts, task_id, task_id in facts.run.task_id_set, hide_gold), secret.get(task_id))
 
 
-def view_task(opened: OpenedRun, task_id: str, hide_gold: bool = False) -> TaskView:
-    is_own = task_id in opened.run.task_id_set
-    if not is_own and task_id not in (opened.evaluation.tasks if opened.evaluation else ()):
-        opened.run.require_task(task_id)
-    secret = opened.facts.secret_guidance.get(task_id) if hide_gold else None
-    return _without(_view(opened, task_id, is_own, hide_gold), secret)
+def view_task(facts: RunFacts, task_id: str, hide_gold: bool = False) -> TaskView:
+    is_own = task_id in facts.run.task_id_set
+    if not is_own and task_id not in (facts.evaluation.tasks if facts.evaluation else ()):
+        facts.run.require_task(task_id)
+    secret = facts.secret_guidance.get(task_id) if hide_gold else None
+    return _without(_view(facts, task_id, is_own, hide_gold), secret)
 
 
 def _without(view: TaskView, guidance: str | None) -> TaskView:
@@ -138,9 +138,9 @@ def _without(view: TaskView, guidance: str | None) -> TaskView:
     return TaskView.model_validate(document | {"guidance_withheld": True})
 
 
-def _view(opened: OpenedRun, task_id: str, is_own: bool, hide_gold: bool) -> TaskView:
-    view = TaskView(run_id=opened.run.id, task_id=task_id, status="absent", notes=[], warnings=[])
-    attempt = read_attempt(opened.run, task_id) if is_own else None
+def _view(facts: RunFacts, task_id: str, is_own: bool, hide_gold: bool) -> TaskView:
+    view = TaskView(run_id=facts.run.id, task_id=task_id, status="absent", notes=[], warnings=[])
+    attempt = read_attempt(facts.run, task_id) if is_own else None
     if attempt:
         view.status, view.trace, view.failure_reason = attempt.status, attempt.trace, attempt.failure_reason
         view.question = attempt.trace.question if attempt.trace else None
@@ -151,27 +151,29 @@ def _view(opened: OpenedRun, task_id: str, is_own: bool, hide_gold: bool) -> Tas
             view.warnings.append(wording.sentence(f"unreadable: {attempt.damage}"))
     if attempt and attempt.trace:
         try:
-            view.review = read_review(opened.run, task_id) if opened.run.manifest else None
+            view.review = read_review(facts.run, task_id) if facts.run.manifest else None
         except FileError as error:
             view.warnings.append(wording.sentence(f"unreadable: {error.portable}"))
         view.story = story_of(attempt.trace, view.review)
     if hide_gold and view.trace:
         view.trace.extra = {}  # A team's harness may have noted the expected answer there.
-    _add_evaluation(view, opened, hide_gold)
+    _add_evaluation(view, facts, hide_gold)
     if attempt and view.diff is None:
         _add_answer(view, attempt)
     return view
 
 
-def _add_evaluation(view: TaskView, opened: OpenedRun, hide_gold: bool) -> None:
-    stored = opened.evaluation
+def _add_evaluation(view: TaskView, facts: RunFacts, hide_gold: bool) -> None:
+    stored = facts.evaluation
     if stored is None or view.task_id not in stored.tasks:
         return
     view.metrics = metrics = stored.tasks[view.task_id]
     view.difficulty, view.score = metrics.difficulty, metrics.final_score
     view.bucket, view.root_cause = metrics.bucket, metrics.root_cause
-    if opened.overview.stale and stored.has_changed(view.task_id):
+    if facts.overview.stale and stored.has_changed(view.task_id):
         view.warnings.append("This task's files changed after it was scored, so its score is out of date.")
+    elif facts.overview.stale and view.task_id in stored.reissued:
+        view.warnings.append("This task's question or gold changed after it was scored, so its score is out of date.")
     elif metrics.status == "unreadable":
         view.status = metrics.status
     if hide_gold:

@@ -9,12 +9,10 @@ CHOSEN_AFTERWARDS = (
     "A rerun's tasks are chosen after their first results were seen, and failed tasks often pass on a second try with "
     "no help."
 )
-_LABELS = {"better": "Better", "worse": "Worse", "inconclusive": "Inconclusive", "descriptive_only": "Descriptive only"}
 
 
-def verdict_label(result: PairedStatistics, tasks_were_picked: bool = False) -> str:
-    """Against its source, a rerun of failures looks better by chance alone."""
-    return "Needs a control" if tasks_were_picked and result.verdict in ("better", "worse") else _LABELS[result.verdict]
+def verdict_label(result: PairedStatistics) -> str:
+    return "Needs a control" if result.verdict == "needs_control" else result.verdict.replace("_", " ").capitalize()
 
 
 def observation(result: PairedStatistics, a: str, b: str) -> str:
@@ -31,6 +29,8 @@ def observation(result: PairedStatistics, a: str, b: str) -> str:
 def judgment(result: PairedStatistics, a: str, b: str) -> str:
     if result.permutation_p is None:
         return f"No test was made: {result.not_ready_because}." if result.pairs else ""
+    if result.verdict == "needs_control":
+        return "Without a control, that can't be told from chance."
     evidence = p_value(result.permutation_p)
     if result.holm_p is not None:
         evidence += f"; {p_value(result.holm_p)} after Holm's correction"
@@ -46,7 +46,5 @@ def judgment(result: PairedStatistics, a: str, b: str) -> str:
     return f"The test is inconclusive ({evidence}), which doesn't mean “the same”: {reach}."
 
 
-def in_words(result: PairedStatistics, a: str, b: str, tasks_were_picked: bool = False) -> str:
-    if tasks_were_picked and result.verdict in ("better", "worse"):
-        return f"{observation(result, a, b)} Without a control, that can't be told from chance."
+def in_words(result: PairedStatistics, a: str, b: str) -> str:
     return f"{observation(result, a, b)} {judgment(result, a, b)}".strip()

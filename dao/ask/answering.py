@@ -104,6 +104,7 @@ def answer_intent(
         lines.append(f"{listing(changed)} of {facts.id} changed after scoring, and so has no score. Run `dao eval`.")
     elif trail.counted_from_traces and trail.citations:
         lines.append("Where there is no evaluation, the figures were counted from the traces.")
+    lines += (one.out_of_date or "" for one in (facts, baseline) if one and one.evaluation and one.evaluation.reissued)
     if facts.scripted and SCRIPTED not in lines:
         lines.append(SCRIPTED)
     return Answer(

@@ -27,7 +27,8 @@ def init(
             terminal.say(f"{verb} {path}")
     if result.notice:
         terminal.say(result.notice, "yellow")
-    run = command_line(DEFAULT_RUNS, "run", str(folder / "agent.yaml"))
+    terminal.say("A scored run and its site hold gold values, so think before you commit or publish one.", "yellow")
+    run = command_line(None, "run", str(folder / "agent.yaml"))
     terminal.say(f"\nNext: set MODEL_NAME and MODEL_API_URL, then {run}")
 
 
@@ -37,15 +38,15 @@ def import_(
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     as_json: options.Json = False,
 ) -> None:
-    """Make runs of other tools' traces."""
-    from dao.analysis.runs import open_for_reading
+    """Make runs of other tools' traces. --json prints a list of them."""
+    from dao.analysis.facts import RunFacts
     from dao.cli import terminal
     from dao.interchange.importing import import_runs
 
     with terminal.progress() as progress:
-        overviews = [open_for_reading(run).overview for run in import_runs(paths, runs_dir, run_id, progress)]
+        overviews = [RunFacts(run).overview for run in import_runs(paths, runs_dir, run_id, progress)]
     if as_json:
-        terminal.print_json(overviews[0] if len(overviews) == 1 else overviews)
+        terminal.print_json(overviews)
         return
     for run in overviews:
         terminal.say(f"Imported {run.run_id}: {count(run.tasks, 'task')}. {run.imported_scores_in_words}".strip())

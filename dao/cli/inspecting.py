@@ -13,12 +13,12 @@ from dao.wording import count
 
 def runs(runs_dir: options.RunsDir = DEFAULT_RUNS, as_json: options.Json = False) -> None:
     """List the runs."""
-    from dao.analysis.runs import open_for_reading
+    from dao.analysis.facts import RunFacts
     from dao.cli import printing, terminal
     from dao.store.runs import find_runs, why_no_runs
 
     with terminal.progress() as progress:
-        overviews = [open_for_reading(run).overview for run in find_runs(runs_dir, progress)]
+        overviews = [RunFacts(run).overview for run in find_runs(runs_dir, progress)]
     if as_json:
         terminal.print_json(overviews)
     elif overviews:
@@ -29,26 +29,29 @@ def runs(runs_dir: options.RunsDir = DEFAULT_RUNS, as_json: options.Json = False
 
 
 def show(
-    reference: options.RunReference,
+    reference: options.RunReference = "latest",
     task_id: Annotated[str | None, typer.Argument(metavar="TASK", help="A task's id.")] = None,
     runs_dir: options.RunsDir = DEFAULT_RUNS,
     as_json: options.Json = False,
 ) -> None:
     """Summarise a run, or show one task's diagnosis, diff and steps."""
-    from dao.analysis.runs import open_for_reading
+    from dao.analysis.facts import RunFacts
     from dao.analysis.tasks import view_run, view_task
     from dao.cli import printing, terminal
+    from dao.store import names
     from dao.store.runs import open_run
 
-    opened = open_for_reading(open_run(reference, runs_dir))
+    facts = RunFacts(open_run(reference, runs_dir))
     if task_id:
-        task = view_task(opened, task_id)
+        task = view_task(facts, task_id)
         if as_json:
             terminal.print_json(task)
         else:
-            printing.print_task(task, opened.overview)
+            printing.print_task(task, facts.overview)
+            for log in filter(None, (facts.run.task_file(task_id, name) for name in (names.STDOUT, names.STDERR))):
+                terminal.say(f"The program's output: {options.as_typed(log)}", "dim")
         return
-    run = view_run(opened)
+    run = view_run(facts)
     if as_json:
         terminal.print_json(run)
         return
@@ -59,7 +62,7 @@ def show(
         if any(line.status == "waiting" for line in run.task_lines):
             terminal.say(f"\nNext: {command_line(runs_dir, 'checkpoint', 'list', reference)}")
     elif run.summary is None or run.stale:
-        needs_dataset = ["--dataset", "DIR"] * (run.summary is None and opened.run.manifest is None)
+        needs_dataset = ["--dataset", "DIR"] * (run.summary is None and facts.run.manifest is None)
         terminal.say(f"\nNext: {command_line(runs_dir, 'eval', reference, *needs_dataset)}")
     elif run.task_lines:
         terminal.say(f"\nNext: {command_line(runs_dir, 'show', reference, run.task_lines[0].task_id)}")

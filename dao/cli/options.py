@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 import shlex
 from pathlib import Path
 from typing import Annotated, Literal
@@ -44,6 +45,7 @@ def as_typed(folder: Path) -> Path:
     return folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
 
 
-def command_line(runs_dir: Path, *words: str) -> str:
+def command_line(runs_dir: Path | None, *words: str) -> str:
     """A command to suggest, ready to paste."""
-    return shlex.join(["dao", *words, *([] if runs_dir == DEFAULT_RUNS else ["--runs", str(runs_dir)])])
+    is_implied = runs_dir is None or runs_dir == Path(os.environ.get("DAO_RUNS") or DEFAULT_RUNS)
+    return shlex.join(["dao", *words, *([] if is_implied else ["--runs", str(runs_dir)])])

@@ -7,6 +7,7 @@ from dao.analysis.judged import ExtraMetric
 from dao.analysis.plain_text import cell_in_words
 from dao.analysis.runs import RunOverview
 from dao.analysis.tasks import RunView, TaskView
+from dao.analysis.verdicts import SCRIPTED
 from dao.cli.terminal import print_table, say
 from dao.evaluation.summary import Summary
 from dao.scoring.causes import describe
@@ -19,7 +20,6 @@ from dao.wording import UNKNOWN, count, score
 
 _SHOWN_ROWS, _SHOWN_COLUMNS = 20, 8
 _SIGNS = {"equal": "=", "different": "≠", "missing": "−", "extra": "+"}
-_SCRIPTED = "The model's replies were scripted, so this says nothing about a model."
 
 
 def print_runs(runs: Sequence[RunOverview]) -> None:
@@ -59,7 +59,7 @@ def print_runs(runs: Sequence[RunOverview]) -> None:
         say(f"[{number}] {scoring}" if len(scorings) > 1 else f"Scored on {scoring}.", "dim")
 
 
-def print_summary(summary: Summary) -> None:
+def print_summary(summary: Summary, scripted: bool = False) -> None:
     overall = summary.overall
     if overall.scored_tasks:
         say(
@@ -67,7 +67,7 @@ def print_summary(summary: Summary) -> None:
             f"(95% interval {wording.interval(overall.average_score_ci95)}); {overall.perfect_tasks:,} perfect.",
             "bold",
         )
-    say(f"Dataset {summary.dataset}; {summary.settings}.", "dim")
+    say(f"Dataset {summary.dataset}; {summary.settings}.{f' {SCRIPTED}' * scripted}", "dim")
     if unscored := overall.total_tasks - overall.scored_tasks:
         say(f"Not scored in {summary.run_id}: {unscored:,} of {count(overall.total_tasks, 'task')}; see dao show.")
     if summary.absent_tasks:
@@ -76,7 +76,7 @@ def print_summary(summary: Summary) -> None:
     if losses := summary.failure_analysis.score_lost:
         say()
         rows = ([describe(loss.root_cause).label, f"{loss.tasks:,}", f"{loss.score_lost:.3f}"] for loss in losses)
-        print_table(["Cause", "Tasks", "Score lost"], rows)
+        print_table(["Cause, by rule", "Tasks", "Score lost"], rows)
 
 
 def print_metrics(metrics: Sequence[ExtraMetric]) -> None:
@@ -107,7 +107,7 @@ def print_run(run: RunView) -> None:
     if run.stop_reason:
         say(why_stopped(run), "yellow")
     if run.scripted:
-        say(_SCRIPTED, "dim")
+        say(SCRIPTED, "dim")
     for warning in [*run.damage, *([f"the score is out of date: {run.stale}"] if run.stale else [])]:
         say(f"Warning: {warning}", "yellow")
     if run.summary:
@@ -150,7 +150,7 @@ def print_task(task: TaskView, run: RunOverview, with_steps: bool = True) -> Non
     if task.score is not None and run.summary:
         cause = f": {describe(task.root_cause).label}" if task.root_cause else ""
         say(f"Score {score(task.score)}{cause} ({run.summary.settings})", "bold")
-    for line in filter(None, [task.diagnosis, *task.notes, _SCRIPTED if run.scripted else None]):
+    for line in filter(None, [task.diagnosis, *task.notes, SCRIPTED if run.scripted else None]):
         say(line)
     for warning in task.warnings:
         say(f"Warning: {warning}", "yellow")

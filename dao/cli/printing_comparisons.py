@@ -22,7 +22,7 @@ _MOST_TASKS = 30
 
 
 def print_comparison(result: Comparison) -> None:
-    verdict = f": {verdict_label(result, result.needs_control).lower()}" if result.pairs or not result.imported else ""
+    verdict = f": {verdict_label(result).lower()}" if result.pairs or not result.imported else ""
     say(f"{result.b.name} (B) against {result.a.name} (A){verdict}", "bold")
     if result.pairs or not result.imported:
         say(result.summary)
@@ -30,6 +30,8 @@ def print_comparison(result: Comparison) -> None:
         say(f"By the imported score {name}: {imported.summary}")
     if result.mcnemar_p is not None:
         say(f"On perfect or not, the exact McNemar test gives {wording.p_value(result.mcnemar_p)}.")
+    if result.pairs:
+        say(f"Scores are by the {result.b.scoring}.", "dim")
     _warn(result.cautions)
     for sign, title in ((-1, "Regressed"), (1, "Improved")):
         if moved := result.changed(sign):
@@ -45,7 +47,7 @@ def print_comparison(result: Comparison) -> None:
     for side, only in ((result.a, result.only_in_a), (result.b, result.only_in_b)):
         if only:
             say(f"Only in {side.name}: {listing(only, 8)}.")
-        _print_side(side)
+        print_side(side)
     _print_effort(result, "A", "B")
     _print_configuration(result.configuration)
     for task_id, terms in list(result.steering.items())[:_MOST_TASKS]:
@@ -124,7 +126,7 @@ def print_cohort(cohort: Cohort) -> None:
     say(cohort.disclaimer)
 
 
-def _print_side(side: Side) -> None:
+def print_side(side: Side) -> None:
     if side.repeats:
         say()
         rows = ([str(row.k), score(row.pass_at_k), score(row.pass_all_k)] for row in side.repeats.reliability)

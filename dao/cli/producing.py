@@ -61,6 +61,7 @@ def evaluate(
     them. If no task of a run is in the dataset, its earlier evaluation is kept. `dao eval-baseline` is the same.
     """
     from dao.cli import printing, terminal
+    from dao.config.loader import load_agent
     from dao.datasets.dataset import DatasetChoice
     from dao.evaluation.evaluate import EvaluationOptions, evaluate_runs
     from dao.store.runs import select_runs
@@ -68,15 +69,15 @@ def evaluate(
 
     choice = DatasetChoice(dataset, task_root, gold_root)
     wanted = EvaluationOptions(choice, metric, penalty, not no_name_rule, all_tasks, output_dir)
-    runs = select_runs(references, runs_dir)
+    runs, config = select_runs(references, runs_dir), load_agent(agent).config if agent else None
     with terminal.progress() as progress:
         summaries = evaluate_runs(runs, wanted, progress)
-        extras = [apply_metrics(run, judge, agent, progress) for run in runs]
+        extras = [apply_metrics(run, judge, config, progress) for run in runs]
     if as_json:
         terminal.print_json(summaries[0] if len(references) == 1 else summaries)
         return
-    for summary, metrics in zip(summaries, extras, strict=True):
-        printing.print_summary(summary)
+    for run, summary, metrics in zip(runs, summaries, extras, strict=True):
+        printing.print_summary(summary, bool(run.made_by and run.made_by.scripted))
         printing.print_metrics(metrics)
         terminal.say()
     terminal.say(
@@ -125,7 +126,10 @@ def build(
     if as_json:
         terminal.print_json(site)
         return
-    terminal.say(f"Built {count(site.runs, 'run')} and {count(site.tasks, 'task')}.")
+    gold = " The site holds gold; --hide-gold leaves that out." * (
+        not hide_gold and len(site.unscored_runs) < site.runs
+    )
+    terminal.say(f"Built {count(site.runs, 'run')} and {count(site.tasks, 'task')}.{gold}")
     remedy = "" if evaluate else " If there is gold, add --evaluate, and --dataset DIR for runs that don't know theirs."
     for label, ids, hint in (
         ("Not scored", site.unscored_runs, remedy),

@@ -56,9 +56,7 @@ def pack(
         ):
             if files:
                 terminal.say(f"{label}, in whole or part: {listing(files)}; bundle.json lists them.")
-    check = (
-        command_line(DEFAULT_RUNS, "verify", str(zip_file)) if zip_file else command_line(runs_dir, "verify", reference)
-    )
+    check = command_line(None, "verify", str(zip_file)) if zip_file else command_line(runs_dir, "verify", reference)
     terminal.say(f"\nNext: {check}")
 
 

@@ -82,7 +82,9 @@ def run(
         more_context = [agent, *(more_context or ())]
         agent = None
     if more_context and not context:
-        raise DaoError(f"{more_context[0]} is one argument too many. Only --context takes several values.")
+        raise DaoError(
+            f"{more_context[0]} is one argument too many. A dataset goes after --dataset, and a question's files after --context."
+        )
     if question is None and (context or knowledge or gold):
         raise DaoError("--context, --knowledge and --gold belong to --question.")
     files = [*(context or ()), *(more_context or ())]
@@ -136,14 +138,14 @@ def cancel(
     reference: options.RunReference, runs_dir: options.RunsDir = DEFAULT_RUNS, as_json: options.Json = False
 ) -> None:
     """Stop a live run. It can be resumed."""
-    from dao.analysis.runs import open_for_reading
+    from dao.analysis.facts import RunFacts
     from dao.cli import terminal
     from dao.execution.resume import cancel_run
     from dao.store.runs import open_run
 
     stopped = cancel_run(open_run(reference, runs_dir))
     if as_json:
-        terminal.print_json(open_for_reading(stopped).overview)
+        terminal.print_json(RunFacts(stopped).overview)
     else:
         terminal.say(f"{stopped.id} is {stopped.status}. To go on: {command_line(runs_dir, 'resume', stopped.id)}")
         if stopped.manifest and (repeat := stopped.manifest.repeat):
@@ -153,7 +155,6 @@ def cancel(
 def carry_out(request: "Request", detached: bool, as_json: bool) -> None:
     from dao.analysis.facts import RunFacts
     from dao.analysis.judged import read_judged
-    from dao.analysis.runs import open_for_reading
     from dao.analysis.tasks import view_task
     from dao.cli import printing, terminal
     from dao.cli.review_prompt import ReviewPrompt
@@ -166,7 +167,7 @@ def carry_out(request: "Request", detached: bool, as_json: bool) -> None:
     with terminal.progress() as progress, redirect_stdout(sys.stderr):
         if detached:
             prompt.started(detach(request, progress))
-            overviews = [open_for_reading(run).overview for run in prompt.runs]
+            overviews = [RunFacts(run).overview for run in prompt.runs]
         else:
             overviews = run_and_score(request, progress, prompt)
     if as_json:
@@ -180,8 +181,10 @@ def carry_out(request: "Request", detached: bool, as_json: bool) -> None:
             terminal.say(
                 f"The steps so far are kept. To go on: {command_line(runs_dir, 'resume', overview.run_id)}", error=True
             )
-        if (config := prompt.runs[0].config) and (key := config.metadata.secret_sources.get("model.api_key")):
-            terminal.say(f"The key will then be read from {key}.", error=True)
+        if stopped[0].stopped_by == "refused" and (config := prompt.runs[0].config):
+            key = config.metadata.secret_sources.get("model.api_key")
+            frozen = "The endpoint and the model's name are frozen with the run; to change those, start a new one."
+            terminal.say(f"{f'The key will then be read from {key}. ' * bool(key)}{frozen}", error=True)
         raise typer.Exit(2 if stopped[0].stopped_by == "refused" else 130)
     if as_json:
         return
@@ -196,12 +199,16 @@ def carry_out(request: "Request", detached: bool, as_json: bool) -> None:
         terminal.say(f"\nNext: {command_line(runs_dir, 'cohort', first.rerun_of.run)}")
         return
     if len(overviews) > 1:
+        from dao.analysis.sides import describe_side
+        from dao.cli.printing_comparisons import print_side
+
         printing.print_runs(overviews)
+        print_side(describe_side([RunFacts(run.again()) for run in prompt.runs]))
     elif first.tasks == 1:
-        opened = open_for_reading(Run(prompt.runs[0].path))
-        printing.print_task(view_task(opened, opened.run.task_ids[0]), first, with_steps=False)
+        facts = RunFacts(Run(prompt.runs[0].path))
+        printing.print_task(view_task(facts, facts.run.task_ids[0]), first, with_steps=False)
     elif first.summary:
-        printing.print_summary(first.summary)
+        printing.print_summary(first.summary, first.scripted)
     else:
         terminal.say(f"{first.run_id}: {count(first.tasks, 'task')} ended, not scored.")
     if len(overviews) == 1:

@@ -37,6 +37,7 @@ class EvaluationOptions:
     name_rule: bool = True
     all_tasks: bool = False
     output_dir: Path | None = None
+    keeps_gold: bool = False
 
     @property
     def sets_scoring(self) -> bool:
@@ -51,12 +52,14 @@ class EvaluationOptions:
             self.settings(self.dataset.open())
 
     def keeping(self, earlier: Evaluation) -> "EvaluationOptions":
-        """The earlier evaluation's settings, unless these options name their own."""
+        """The earlier evaluation's gold and settings, unless these options name their own."""
+        options, kept = replace(self, keeps_gold=True), earlier.settings
         if self.sets_scoring:
-            return self
-        kept = earlier.settings
+            return options
         name_rule = kept.name_rule is not False
-        return replace(self, metric=kept.metric, penalty=kept.penalty, name_rule=name_rule, all_tasks=earlier.all_tasks)
+        return replace(
+            options, metric=kept.metric, penalty=kept.penalty, name_rule=name_rule, all_tasks=earlier.all_tasks
+        )
 
     def for_one_of(self, runs: Sequence[Run], run: Run) -> "EvaluationOptions":
         """Several runs can't share one output folder."""
@@ -80,8 +83,8 @@ def evaluate_runs(runs: Sequence[Run], options: EvaluationOptions, progress: Pro
 
 def evaluate_run(run: Run, options: EvaluationOptions, progress: Progress = SILENT) -> Summary:
     options = _as_its_source(run, options)
-    dataset = dataset_for(run, options.dataset)
-    if options.dataset and (earlier := remembered_dataset(run)) and earlier.gold_root not in (None, dataset.gold_root):
+    dataset = dataset_for(run, options.dataset, as_it_ran=not options.keeps_gold)
+    if (earlier := remembered_dataset(run)) and earlier.gold_root not in (None, dataset.gold_root):
         progress.warn(f"{run.id} had its gold from {earlier.gold_root}, and is now scored on other gold.")
     is_elsewhere = options.output_dir is not None and options.output_dir.resolve() != run.path / BASELINE
     scoring = Scoring(dataset, options.settings(dataset), options.all_tasks, is_elsewhere)
@@ -108,8 +111,8 @@ def evaluate_aside(stored: StoredEvaluation, dataset: Dataset, folder: Path) -> 
         return score_run(run, scoring, EvaluationWriter(run, folder, sheets, SILENT), SILENT)[0]
 
 
-def evaluate_if_needed(run: Run, options: EvaluationOptions, progress: Progress = SILENT) -> None:
-    """Score a run that is unscored or whose score is out of date. Its settings stay unless the options name others."""
+def evaluate_if_needed(run: Run, options: EvaluationOptions, progress: Progress = SILENT) -> bool:
+    """Whether it was unscored or out of date, and so is scored now. Its settings stay unless others are named."""
     try:
         stored = load_evaluation(run)
     except NewerFormatError:
@@ -118,6 +121,8 @@ def evaluate_if_needed(run: Run, options: EvaluationOptions, progress: Progress 
         stored = None
     if stored is None or stored.why_stale or options.output_dir or _would_differ(run, stored.record, options):
         evaluate_run(run, options.keeping(stored.record) if stored else options, progress)
+        return True
+    return False
 
 
 def _as_its_source(run: Run, options: EvaluationOptions) -> EvaluationOptions:

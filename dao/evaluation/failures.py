@@ -46,7 +46,8 @@ def explain_no_answer(attempt: Attempt) -> Failure:
     if attempt.status == "unreadable":
         return Failure("unreadable", None, f"This task can't be read. {attempt.damage}.")
     if attempt.status == "cancelled":
-        who = {"cancelled_by_human": "A reviewer", "cancelled_by_timeout": "The checkpoint's timeout"}.get(reason or "")
+        reviewers = {"human": "A reviewer", "assistant": "An assistant", "timeout": "The checkpoint's timeout"}
+        who = reviewers.get((reason or "").removeprefix("cancelled_by_"))
         sentence = (
             f"{who} cancelled the task at its plan." if who else "The task was cancelled before the agent answered."
         )

@@ -15,4 +15,4 @@ def wilson(total: float, tasks: int) -> tuple[float, float] | None:
         return None
     centre = (total + _Z**2 / 2) / (tasks + _Z**2)
     spread = _Z * sqrt(max(0.0, total * (tasks - total)) / tasks + _Z**2 / 4) / (tasks + _Z**2)
-    return max(0.0, centre - spread), min(1.0, centre + spread)
+    return max(0.0, centre - spread) if total else 0.0, min(1.0, centre + spread) if total < tasks else 1.0

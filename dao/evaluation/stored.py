@@ -1,6 +1,7 @@
 """Reads an evaluation back from a run folder."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -49,10 +50,10 @@ class StoredEvaluation:
             return "another version of the scorer made it"
         if self.changed_tasks:
             return f"{listing(self.changed_tasks)} changed since"
-        return f"the question or gold of {listing(self._reissued)} changed since" if self._reissued else None
+        return f"the question or gold of {listing(self.reissued)} changed since" if self.reissued else None
 
     @cached_property
-    def _reissued(self) -> list[str]:
+    def reissued(self) -> list[str]:
         """Known only while the dataset is still where it was."""
         dataset = recall_dataset(self.record.dataset, self.run.path)
         if dataset is None:
@@ -84,8 +85,9 @@ def load_evaluation(run: Run) -> StoredEvaluation | None:
     return StoredEvaluation(run, record, tasks)
 
 
-def dataset_for(run: Run, choice: DatasetChoice) -> Dataset:
-    remembered = remembered_dataset(run)
+def dataset_for(run: Run, choice: DatasetChoice, as_it_ran: bool = False) -> Dataset:
+    own = recall_dataset(run.manifest.dataset, run.path) if run.manifest and as_it_ran else None
+    remembered = own or remembered_dataset(run)
     if not choice and remembered is None:
         state = "is no longer where it was" if run.manifest else "is not known"
         raise DaoError(f"The dataset of the run {run.id} {state}. Give --dataset DIR.")
@@ -93,13 +95,11 @@ def dataset_for(run: Run, choice: DatasetChoice) -> Dataset:
 
 
 def remembered_dataset(run: Run) -> Dataset | None:
-    if run.manifest and (dataset := recall_dataset(run.manifest.dataset, run.path)):
-        return dataset
-    try:
-        record = read_evaluation_record(run)
-    except FileError:
-        return None
-    return recall_dataset(record.dataset, run.path) if record else None
+    """That of its evaluation comes first, so that gold which was corrected stays corrected."""
+    with suppress(FileError):
+        if (record := read_evaluation_record(run)) and (dataset := recall_dataset(record.dataset, run.path)):
+            return dataset
+    return recall_dataset(run.manifest.dataset, run.path) if run.manifest else None
 
 
 def attempt_digests(run: Run, task_id: str) -> AttemptDigests:

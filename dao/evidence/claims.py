@@ -53,7 +53,7 @@ def _about_the_run(dossier: Dossier) -> Found:
 
     record = facts.evaluation.record
     figures, side = facts.figures, describe_side([facts])
-    who = f"With a reviewer's guidance, {run_id}" if facts.origin and facts.origin.guidance else run_id
+    who = f"With a reviewer's guidance, {run_id}" if facts.guidance else run_id
     score = (
         f"{who} scored {wording.score(figures.average_score, 3)} on {count(figures.scored_tasks, 'task')} of "
         f"{record.dataset.name} (95% interval {wording.interval(figures.average_score_ci95)}; {record.settings})."

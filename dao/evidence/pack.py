@@ -16,8 +16,8 @@ from dao.store.masking import mask
 from dao.store.redaction import map_texts
 
 CANNOT_SHOW = (
-    "Digests show that nothing changed since the pack was made. They can't show that the run was honest: that the "
-    "agent never saw gold, that it wrote these predictions itself, or that no worse run was left out."
+    "Digests show whether anything changed since the pack was made. They can't show that the run was honest: that "
+    "the agent never saw gold, that it wrote these predictions itself, or that no worse run was left out."
 )
 
 

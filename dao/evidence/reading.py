@@ -1,5 +1,8 @@
 """One artifact at a time, cleaned as it would be for a zip."""
 
+import zipfile
+from pathlib import Path
+
 from dao.errors import DaoError
 from dao.evidence.artifacts import survey
 from dao.evidence.cleaning import cleaned
@@ -32,3 +35,7 @@ def artifact_text(run: Run, name: str, hide_gold: bool) -> str:
     if content is None:
         raise DaoError(f"{name} is withheld, because it could reveal gold.")
     return cleaned(name, content).decode("utf-8-sig", "replace")
+
+
+def is_evidence_zip(path: Path) -> bool:
+    return path.is_file() and zipfile.is_zipfile(path) and zipfile.Path(path, names.BUNDLE).exists()

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from dao import wording
 from dao.analysis.facts import RunFacts
-from dao.datasets.dataset import Dataset, DatasetChoice, recall_dataset
+from dao.datasets.dataset import Dataset, DatasetChoice
 from dao.errors import DaoError, FileError
 from dao.evaluation.evaluate import evaluate_aside
 from dao.evaluation.records import SCORER_VERSION, TaskMetrics
@@ -43,7 +43,7 @@ def rescore(facts: RunFacts, choice: DatasetChoice, masked_tasks: set[str]) -> R
     if stored is None:
         return result
     result.problems += _disagreements(stored)
-    remembered = recall_dataset(stored.record.dataset, facts.run.path) or remembered_dataset(facts.run)
+    remembered = remembered_dataset(facts.run)
     dataset = choice.open(remembered) if choice else remembered
     if 1 <= stored.record.scorer_version < SCORER_VERSION:
         result.unchecked.append(f"{facts.id} was not rescored: an earlier version of the scorer evaluated it.")

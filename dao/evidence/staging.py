@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from dao.analysis.facts import RunFacts
-from dao.datasets.dataset import Dataset, recall_dataset
-from dao.datasets.identity import identify_task
+from dao.datasets.dataset import Dataset
 from dao.errors import FileError
 from dao.evaluation.stored import remembered_dataset
 from dao.evidence.artifacts import survey
@@ -83,22 +82,12 @@ class Stage:
                     path = target / task_id / name
                     record["tasks"][task_id][part] = digest_file(path) if path.exists() else None
         record["dataset"] |= {"task_root": None, "gold_root": None}
-        dataset = recall_dataset(facts.evaluation.record.dataset, facts.run.path) or remembered_dataset(facts.run)
+        dataset = remembered_dataset(facts.run)
         if dataset is None or self._dossier.hide_gold:
             self.withheld.append(f"the gold of {facts.id}: {'--hide-gold' if dataset else 'it was not at hand'}")
             return
         place, task_ids = self._datasets.setdefault(dataset, (self.root / "gold" / str(len(self._datasets) + 1), set()))
-        scored = facts.evaluation.record.tasks
-        # Gold that was reissued since would only make an honest score look wrong.
-        usable = {
-            t
-            for t in scored
-            if names.is_folder_name(t) and dict(identify_task(dataset, t)).items() <= dict(scored[t]).items()
-        }
-        task_ids |= usable
-        self.withheld += (
-            f"the gold of {t}: it has changed since {facts.id} was scored" for t in scored if t not in usable
-        )
+        task_ids.update(filter(names.is_folder_name, facts.evaluation.record.tasks))
         if dataset.task_root:
             record["dataset"]["task_root"] = names.relative_path(place / "input", target)
         if dataset.gold_root:

@@ -118,7 +118,7 @@ def _files(
     levels, other_files = survey(run, with_review=not folder)
     present = {name: digest_artifact(run, folder, name, level) for name, level in levels.items()}
     differing = [name for name in packed | present if packed.get(name) != present.get(name)]
-    if _is_later_evaluation(set(filter(is_evaluation_file, differing)), present, scoring):
+    if was_rescored := _is_later_evaluation(set(filter(is_evaluation_file, differing)), present, scoring):
         differing = [name for name in differing if not is_evaluation_file(name)]
         yield Finding(kind="stale", path=folder + names.EVALUATION, detail="the run was validly scored again")
     for name in differing:
@@ -126,7 +126,9 @@ def _files(
             yield Finding(kind="removed", path=folder + name)
         elif name in ADDITIVE:
             yield from _entries(run, name, packed.get(name), present[name])
-        elif name.startswith(f"{names.DECISIONS}/") and (name not in packed or _was_decided_again(name, differing)):
+        elif name.startswith(f"{names.DECISIONS}/") and (
+            name not in packed or _was_decided_again(name, differing, packed, was_rescored)
+        ):
             yield Finding(kind="newer", path=name, detail="it was decided after the pack; no claim rests on it")
         elif name == names.COHORT and _is_later_cohort(run, plans_moved=names.RERUN_PLANS in differing):
             yield Finding(kind="newer", path=name, detail="the cohort was saved again")
@@ -160,12 +162,14 @@ def _entries(run: Run, name: str, packed: Artifact | None, present: Artifact) ->
         yield Finding(kind="changed" if packed else "added", path=name)
 
 
-def _was_decided_again(name: str, differing: Collection[str]) -> bool:
-    """Receipts never change, and these summaries change only with new receipts or plans."""
-    is_summary = name in (names.TRIAGE, names.JUDGED_METRICS, names.EXTRA_METRICS)
-    return is_summary and any(
-        other != name for other in differing if other.startswith(names.DECISIONS) or other in ADDITIVE
-    )
+def _was_decided_again(name: str, differing: Collection[str], packed: Collection[str], was_rescored: bool) -> bool:
+    """Receipts never change, and each summary changes only together with what it is made from."""
+    has_new_receipt = any(other.startswith(f"{names.DECISIONS}/") and other not in packed for other in differing)
+    return {
+        names.TRIAGE: has_new_receipt or names.RERUN_PLANS in differing,
+        names.JUDGED_METRICS: has_new_receipt or names.EXTRA_METRICS in differing,
+        names.EXTRA_METRICS: was_rescored or names.JUDGED_METRICS in differing,
+    }.get(name, False)
 
 
 def _is_later_cohort(run: Run, plans_moved: bool) -> bool:

@@ -37,8 +37,8 @@ def without_gold(name: str, content: bytes, dossier: Dossier, secret: Mapping[st
         return blanked(content, ("thought", "arguments", "error"), secret) if secret else content
 
     def without_guidance(manifest: dict[str, Any]) -> None:
-        if secret:
-            manifest["source_plan"]["guidance"].update(dict.fromkeys(secret, WITHHELD))
+        told = (manifest.get("source_plan") or {}).get("guidance", {})
+        told.update(dict.fromkeys(told.keys() & secret.keys(), WITHHELD))
 
     record = dossier.record
     edits: dict[str, Callable[[dict[str, Any]], object]] = {

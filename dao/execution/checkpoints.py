@@ -34,7 +34,8 @@ def list_checkpoints(run: Run, task_id: str | None = None) -> list[Review]:
 
 def answer_checkpoint(run: Run, task_id: str | None, answer: Intervention) -> Answered:
     """With no task, it answers the one checkpoint that waits."""
-    if answer.action == "revise" and bool((answer.instruction or "").strip()) == bool(answer.plan):
+    answer.instruction = (answer.instruction or "").strip() or None
+    if answer.action == "revise" and bool(answer.instruction) == bool(answer.plan):
         raise DaoError("A revision needs either --instruction TEXT or --plan FILE.")
     reviews = list_checkpoints(run, task_id)
     if not reviews:

@@ -49,7 +49,6 @@ def start_rerun(request: RerunRequest, progress: Progress = SILENT, watcher: Wat
             if plan.approval is None:
                 raise DaoError(f"{plan.id} is a draft, and only an approved plan runs. Use `dao rerun approve`.")
             launch = _prepare(source, plan, request, progress, watcher or Watcher())
-            plan.remember_state()
             _flag_leaks(plan, launch.dataset, progress)
 
             arms: dict[str, Arm] = {"": "guided", "-control": "control"} if request.control else {"": "guided"}

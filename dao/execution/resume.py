@@ -49,7 +49,7 @@ def resume_run(request: ResumeRequest, progress: Progress = SILENT, watcher: Wat
         if manifest.status == "finished":
             progress.warn(f"{run.id} had already finished.")
             return run
-        agent, dataset = restore_agent(run), dataset_for(run, request.dataset)
+        agent, dataset = restore_agent(run), dataset_for(run, request.dataset, as_it_ran=True)
         require_runnable(agent)
         if request.scheduler:
             threads = cluster_size(request.scheduler, request.workers, arguments, agent, dataset, run.path)

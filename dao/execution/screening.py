@@ -4,12 +4,13 @@ from pathlib import Path
 
 from dao.config.loader import LoadedAgent
 from dao.decisions.adapters.backends import Backends
+from dao.decisions.adapters.protocol import NoAnswerError
 from dao.decisions.catalog import open_decision
 from dao.decisions.decision import Decision
 from dao.decisions.engine import Invocation, decide_once
 from dao.decisions.receipts import Receipts
 from dao.decisions.shapes import Pin
-from dao.errors import FileError
+from dao.errors import DaoError, FileError
 from dao.execution.journal import TaskJournal
 from dao.review.case_file import steps_in_brief
 from dao.store import names
@@ -25,6 +26,20 @@ def open_screen(path: Path) -> Decision:
             path, "is no binding of a ruleset that can give `approve`. `dao decide bind plan-screening` writes one"
         )
     return decision
+
+
+async def require_reachable(decision: Decision, agent: LoadedAgent) -> None:
+    """Otherwise no plan would be screened, and each would pass at its timeout."""
+    async with Backends(agent.environment) as backends:
+        for route in decision.routes.evaluations.values() if decision.routes else ():
+            problems = []
+            for target in route.targets:
+                try:
+                    backends[target.adapter].check(target)
+                except NoAnswerError as error:
+                    problems.append(str(error))
+            if len(problems) == len(route.targets):
+                raise DaoError(f"The plans can't be screened: {problems[0]}.")
 
 
 def frozen_screen(run_folder: Path, pin: dict[str, str]) -> Decision:

@@ -1,5 +1,6 @@
 """`dao run`: checks a request, freezes its configuration, and starts one run or several repeats."""
 
+import asyncio
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -59,7 +60,7 @@ def start_runs(request: RunRequest, progress: Progress = SILENT, watcher: Watche
         progress.warn(f"{source.id} is a guided rerun. Its configuration and tasks are used, but not its guidance.")
     runs_dir = request.runs_dir or agent.kit.runs_dir or DEFAULT_RUNS
     arguments = _arguments(request, agent, source)
-    screen = _screen(request, arguments, source)
+    screen = _screen(request, arguments, agent, source)
     arguments.screen = screen.binding.document() if screen and screen.binding else None
     require_runnable(agent)
 
@@ -140,17 +141,20 @@ def _arguments(request: RunRequest, agent: LoadedAgent, source: Run | None) -> R
     return arguments.model_copy(update={"workers": 1})
 
 
-def _screen(request: RunRequest, arguments: RunArguments, source: Run | None) -> "Decision | None":
+def _screen(request: RunRequest, arguments: RunArguments, agent: LoadedAgent, source: Run | None) -> "Decision | None":
     if request.screen is None and arguments.screen is None:
         if arguments.auto_approve:
             raise DaoError("--auto-approve passes the plans that screening recommends, so it needs --screen BINDING.")
         return None
-    from dao.execution.screening import frozen_screen, open_screen
+    from dao.execution.screening import frozen_screen, open_screen, require_reachable
 
     if request.screen:
-        return open_screen(request.screen)
-    assert source is not None and arguments.screen is not None
-    return frozen_screen(source.path, arguments.screen)
+        decision = open_screen(request.screen)
+    else:
+        assert source is not None and arguments.screen is not None
+        decision = frozen_screen(source.path, arguments.screen)
+    asyncio.run(require_reachable(decision, agent))
+    return decision
 
 
 def _dataset(request: RunRequest, agent: LoadedAgent, source: Run | None) -> Dataset:

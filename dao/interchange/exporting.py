@@ -7,7 +7,6 @@ from typing import Any
 from pydantic import BaseModel
 
 from dao.analysis.facts import RunFacts
-from dao.analysis.runs import open_facts
 from dao.errors import FileError
 from dao.progress import SILENT, Progress
 from dao.store import names
@@ -33,7 +32,7 @@ def export_atif(run: Run, out: Path, progress: Progress = SILENT) -> Exported:
     for target in targets.values():
         if target.exists() and not our_part(read_json(target)):
             raise FileError(target, "was not exported by dao, so it is left as it is; give another --out")
-    overview = open_facts(facts).overview
+    overview = facts.overview
     version = run.config.metadata.dao_version if run.config else "unknown"
     agent = _stated(name=overview.agent or run.id, version=version, model_name=overview.model)
     for done, (task_id, target) in enumerate(targets.items()):

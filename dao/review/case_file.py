@@ -36,7 +36,10 @@ def blind_case(question: str, attempt: Attempt, gold: Sequence[str] | None, clea
     texts = _slots(case)
     found = None if gold is None else _gold_in("\n".join(holder[key] for holder, key in texts), question, gold)
     for holder, key in texts:
-        holder[key] = WITHHELD if found is None else _scrubbed(holder[key], question, found)
+        if found is not None:
+            holder[key] = _scrubbed(holder[key], question, found)
+        elif key != "action":
+            holder[key] = WITHHELD
     return {"question": excerpt(clean(question), 4000), **case}
 
 

@@ -1,5 +1,7 @@
 """Checks a task's guidance against its gold, from the dataset or from what an evaluation stored."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from dao.datasets.dataset import Dataset
@@ -8,6 +10,7 @@ from dao.errors import FileError
 from dao.evaluation.records import TaskEvaluation
 from dao.review.leaks import leaked_values
 from dao.store import names
+from dao.store.checkpoints import read_review
 from dao.store.links import source_of
 from dao.store.records import read_record
 from dao.store.reviews import read_plans
@@ -67,17 +70,26 @@ def _of_evaluation(run: Run, task_id: str) -> _Gold | None:
     return _Gold(stored.question or "", cells, sum(row.gold_row is not None for row in diff.rows) == gold_rows)
 
 
-def leaks_of_rerun(run: Run) -> dict[str, list[str] | None]:
-    """For each task that the run got guidance for: what its plan flagged, and what its own evaluation shows."""
+def guidance_of(run: Run) -> dict[str, str]:
+    """What a reviewer told each task: before a rerun, or at its checkpoint."""
     origin = run.manifest.source_plan if run.manifest else None
-    if origin is None or not origin.guidance:
-        return {}
-    source = source_of(run)
-    plans = [plan for plan in (read_plans(source) if source else ()) if plan.id == origin.plan]
+    told = dict(origin.guidance) if origin else {}
+    for task_id in run.task_ids if run.config and run.config.metadata.arguments.guided else ():
+        with suppress(FileError):
+            if (review := read_review(run, task_id)) and (words := review.reviewers_words):
+                told[task_id] = "\n".join(filter(None, [told.get(task_id), words]))
+    return told
+
+
+def leaks_of(run: Run, guidance: Mapping[str, str]) -> dict[str, list[str] | None]:
+    """For each task that got guidance: what a rerun's plan flagged, and what the run's own evaluation shows."""
+    origin = run.manifest.source_plan if run.manifest else None
+    source = source_of(run) if guidance else None
+    plans = [plan for plan in (read_plans(source) if source else ()) if origin and plan.id == origin.plan]
     flagged = {task.task_id: task.leaked_values for plan in plans for task in plan.tasks}
     return {
-        task_id: merged_leaks(flagged.get(task_id), leaks_by_evaluation(run, task_id, guidance))
-        for task_id, guidance in origin.guidance.items()
+        task_id: merged_leaks(flagged.get(task_id), leaks_by_evaluation(run, task_id, told))
+        for task_id, told in guidance.items()
     }
 
 

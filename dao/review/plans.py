@@ -73,7 +73,6 @@ def plan_rerun(run: Run, request: PlanRequest) -> RerunPlan:
             stored.plans.append(plan)
         elif (tasks, shared, left_out) != (plan.tasks, plan.shared_steering, plan.left_out):
             approved_guidance = plan.guidance
-            plan.remember_state()
             plan.tasks, plan.shared_steering, plan.left_out = tasks, shared, left_out
             if plan.guidance != approved_guidance:
                 plan.status, plan.approval = "draft", None
@@ -84,7 +83,6 @@ def approve_rerun(run: Run, plan_id: str | None = None, by: Author = "human") ->
     with adding_to(run, names.RERUN_PLANS, RerunPlans) as stored:
         plan = choose_plan(run, stored.plans, plan_id, "draft")
         if plan.status == "draft":
-            plan.remember_state()
             plan.status, plan.approval = "approved", Approval(by=by, digest=digest_json(plan.guidance))
     return plan
 
@@ -106,7 +104,7 @@ def choose_plan(run: Run, plans: Sequence[RerunPlan], plan_id: str | None, prefe
     if plan.execution:
         raise DaoError(
             f"{plan.id} has already run, as {plan.execution.guided_run}, and a plan runs once. "
-            "Make another with `dao rerun plan`."
+            "`dao resume` goes on with a rerun that stopped, and `dao rerun plan` makes another plan."
         )
     return plan
 

@@ -1,11 +1,11 @@
 """A run's notes and plans as readers get them: checked for leaks, and on request with nothing that could show gold."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from dao.errors import DaoError, FileError, NewerFormatError
-from dao.review.gold_check import leaks_by_evaluation, leaks_of_rerun, merged_leaks
+from dao.review.gold_check import leaks_by_evaluation, merged_leaks
 from dao.review.leaks import leaked_values
 from dao.store.links import rerun_of, source_of
 from dao.store.reviews import Annotation, RerunPlan, read_annotations, read_plans
@@ -86,10 +86,8 @@ def withhold_gold(record: ReviewRecord) -> None:
         task.leaked_values = task.leaked_values and [WITHHELD]
 
 
-def guidance_to_withhold(run: Run) -> dict[str, str]:
-    """For each task of a rerun, the part of its guidance that is not known to be free of gold."""
-    origin = run.manifest.source_plan if run.manifest else None
-    told, leaks = origin.guidance if origin else {}, leaks_of_rerun(run)
+def guidance_to_withhold(told: Mapping[str, str], leaks: Mapping[str, list[str] | None]) -> dict[str, str]:
+    """For each task, the part of its guidance that is not known to be free of gold."""
     secret = _secret_lines((told[task], leaks[task]) for task in told)
     parts = {
         task: "\n".join(line for line in text.splitlines() if line in secret) if leaks[task] == [] else text

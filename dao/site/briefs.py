@@ -35,7 +35,6 @@ class ComparisonBrief(BaseModel):
     result: PairedStatistics
     summary: str
     involves_rerun: bool
-    needs_control: bool
     agent_changes: list[str]
 
 

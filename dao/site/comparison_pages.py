@@ -92,7 +92,6 @@ def write_comparison_pages(renderer: Renderer, parts: Parts, asked: WantedCompar
         result=PairedStatistics(**{name: getattr(result, name) for name in PairedStatistics.model_fields}),
         summary=result.summary,
         involves_rerun=result.involves_rerun,
-        needs_control=result.needs_control,
         agent_changes=[change.field for change in result.configuration if not change.field.startswith(_NOT_THE_AGENT)],
     )
 

@@ -16,13 +16,15 @@ from dao.site.launcher_page import write_launcher_page
 from dao.site.matrix_pages import write_matrix_page
 from dao.site.renderer import Renderer
 
+_LEAST_SHARE_TO_LEAD = 0.25
+
 
 @dataclass(frozen=True)
 class Ranking:
     places: list[Place]
     chart: dict[str, Any] | None
     history: list[tuple[Place, list[str]]]
-    """In order of time, each with the fields that differ from the run before. Empty unless all are dated."""
+    """The dated runs in order of time, each with the fields that differ from the run before."""
     history_chart: dict[str, Any] | None
 
 
@@ -57,8 +59,10 @@ def write_index_pages(
 
 
 def leading_run(rankings: list[list[Place]]) -> tuple[Place | None, bool]:
-    """The newest ranked run if they all say when they ran, or else the best one."""
+    """The newest ranked run if they all say when they ran, or else the best one. A small trial is passed over."""
     places = [place for ranking in rankings for place in ranking]
+    most = max((place.standing.covered_tasks for place in places), default=0)
+    places = [place for place in places if place.standing.covered_tasks >= most * _LEAST_SHARE_TO_LEAD]
     dated = {place.run.started: place for place in places if place.run.started}
     if places and all(place.run.started for place in places):
         return dated[max(dated)], True
@@ -85,7 +89,7 @@ def _ranking(places: list[Place], comparisons: Sequence[ComparisonBrief]) -> Ran
         for p in places
     ]
     dated = sorted(((p.run.started, p.run.run_id, p) for p in places if p.run.started), key=lambda entry: entry[:2])
-    in_order = [place for _, _, place in dated] if len(dated) == len(places) > 1 else []
+    in_order = [place for _, _, place in dated] if len(dated) > 1 else []
     changes = {(one.a, one.b): one.agent_changes for one in comparisons}
     history = [
         (place, changes.get((in_order[i - 1].run.run_id, place.run.run_id), []) if i else [])

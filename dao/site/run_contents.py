@@ -3,7 +3,6 @@
 from contextlib import suppress
 
 from dao.analysis.health import artifact_coverage
-from dao.analysis.runs import open_facts
 from dao.analysis.saved import read_comparisons
 from dao.datasets.dataset import recall_dataset
 from dao.errors import FileError
@@ -29,15 +28,14 @@ def write_run_contents(renderer: Renderer, parts: Parts, run: Run) -> RunBrief:
         parts.watch((run.path / root).resolve() for root in (location.task_root, location.gold_root) if root)
         dataset = recall_dataset(location, run.path)
         parts.watch([dataset.rules_root] if dataset else [])
-    opened = open_facts(facts)
-    lines, waiting = write_task_pages(renderer, opened, dossier, parts.ids)
+    lines, waiting = write_task_pages(renderer, dossier, parts.ids)
     write_cohort_page(renderer, dossier, parts.ids)
     # A pack goes by its folder's name, as that of `dao pack` does.
     named = dossier if run.id == run.path.name else Dossier(Run(run.path), renderer.hide_gold, parts.facts)
     write_evidence_page(renderer, run.id, named)
     kind = facts.run.config.metadata.agent_config.get("type") if facts.run.config else None
     return RunBrief(
-        overview=opened.overview,
+        overview=facts.overview,
         tasks=lines,
         coverage=artifact_coverage(facts),
         has_cohort=dossier.cohort is not None,

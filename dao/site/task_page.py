@@ -7,7 +7,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from dao.analysis.runs import OpenedRun, RunOverview
+from dao.analysis.runs import RunOverview
 from dao.analysis.story import StoryStep
 from dao.analysis.tasks import TaskLine, TaskView, view_tasks
 from dao.evidence.dossier import Dossier
@@ -43,7 +43,7 @@ class StepPanel:
 
 
 def write_task_pages(
-    renderer: Renderer, opened: OpenedRun, dossier: Dossier, ids: Mapping[Path, str]
+    renderer: Renderer, dossier: Dossier, ids: Mapping[Path, str]
 ) -> tuple[list[TaskLine], list[Checkpoint]]:
     """Each task's line, and the checkpoints that wait."""
     facts, notes, reruns = dossier.facts, defaultdict(list), defaultdict(list)
@@ -53,11 +53,10 @@ def write_task_pages(
         reruns[rerun.task_id].append(rerun)
     source, pages = source_of(facts.run), rerun_comparisons(dossier, ids)
     beside_source = wanted([source], [facts.run], ids).address if source and source.path in ids else None
-    told = facts.origin.guidance if facts.origin else {}
     judged = dossier.judged
     triaged = {task.task_id: task for task in judged.triage.tasks} if judged.triage else {}
     lines, waiting = [], []
-    for task in view_tasks(opened, dossier.hide_gold):
+    for task in view_tasks(facts, dossier.hide_gold):
         review = {
             "notes": notes[task.task_id],
             "reruns": reruns[task.task_id],
@@ -65,10 +64,10 @@ def write_task_pages(
             "triaged": triaged.get(task.task_id),
             "rerun_pages": pages,
             "beside_source": beside_source if source and task.task_id in source.task_id_set else None,
-            "guidance": WITHHELD if task.guidance_withheld else told.get(task.task_id),
+            "guidance": WITHHELD if task.guidance_withheld else facts.guidance.get(task.task_id),
             "guidance_leaks": bool(facts.leaks.get(task.task_id)),
         }
-        _write_task_page(renderer, opened.overview, task, review)
+        _write_task_page(renderer, facts.overview, task, review)
         lines.append(task.line())
         if task.review and task.review.intervention is None:
             waiting.append(task.review.checkpoint)

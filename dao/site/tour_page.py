@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dao.analysis.facts import RunFacts
 from dao.analysis.health import health_of
 from dao.analysis.ranking import rank_runs
-from dao.analysis.runs import open_facts
 from dao.analysis.tasks import TaskLine, costliest_first, view_task
 from dao.ask.answering import answer_intent
 from dao.evidence.claims import claims_of
@@ -47,11 +46,11 @@ def write_tour_page(
         return Nothing()
     run, brief = featured
     dossier, hide_gold = open_dossier(parts, run, renderer.hide_gold), renderer.hide_gold
-    facts, opened = dossier.facts, open_facts(dossier.facts)
+    facts = dossier.facts
     own = [one for one in comparisons if run.id in one.run_ids and not one.involves_rerun]
     example, hard = _example(facts), _hard_case(brief)
     claims = claims_of(dossier)
-    trajectory = view_task(opened, example, hide_gold) if example else None
+    trajectory = view_task(facts, example, hide_gold) if example else None
     asked = next((task for task in (trajectory, *brief.tasks) if task and task.question), None)
     stops = {
         "The problem": (asked, "No question is recorded. `dao eval` adds them from the dataset."),
@@ -75,7 +74,7 @@ def write_tour_page(
         stops=[(title, None if shown else lack) for title, (shown, lack) in stops.items()],
         asked=asked,
         trajectory=trajectory,
-        hard=view_task(opened, hard.task_id, hide_gold) if hard else None,
+        hard=view_task(facts, hard.task_id, hide_gold) if hard else None,
         claims=claims,
         comparisons=own,
         missing=facts.missing(),

@@ -82,6 +82,15 @@ class Review(BaseModel):
     intervention: Intervention | None
     delta: PlanDelta | None
 
+    @property
+    def reviewers_words(self) -> str:
+        """The instruction, or the lines of the reviewer's plan that the agent's lacked."""
+        if self.intervention is None or self.intervention.action != "revise":
+            return ""
+        plan, own = self.intervention.plan, {*self.checkpoint.plan.steps, *self.checkpoint.plan.columns}
+        lines = [line for line in (*plan.steps, *plan.columns) if line not in own] if plan else []
+        return self.intervention.instruction or "\n".join(lines)
+
 
 def read_review(run: Run, task_id: str) -> Review | None:
     def read(name: str, kind: type[Model]) -> Model | None:

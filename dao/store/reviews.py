@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from itertools import zip_longest
 from typing import Literal, Self, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, Field, model_validator
 
 from dao.errors import FileError
 from dao.store import names
-from dao.store.files import digest_json
-from dao.store.records import Record, now, read_record, write_record
+from dao.store.files import digest_json, read_json, to_json, write_atomically
+from dao.store.records import Record, now, parse_record, read_record
 from dao.store.run import Run
 
 Author = Literal["human", "assistant"]
@@ -80,10 +81,6 @@ class RerunPlan(BaseModel):
             raise ValueError(f"{self.id} is {self.status}, which doesn't fit its `approval` and `execution`")
         return self
 
-    def remember_state(self) -> None:
-        """Call it before each change."""
-        self.earlier_states.append(digest_json(self.model_dump(mode="json")))
-
 
 class RerunPlans(Record):
     plans: list[RerunPlan] = Field(default_factory=list)
@@ -105,13 +102,27 @@ def locked(run: Run, name: str) -> AbstractContextManager[object]:
 
 @contextmanager
 def adding_to(run: Run, name: str, kind: type[Additive]) -> Iterator[Additive]:
-    """What the block changes is stored, unless it raises. A damaged file is refused, never replaced."""
+    """What the block changes is stored, unless it raises. A damaged file is refused, never replaced.
+
+    The other entries stay as the release that wrote them spelt them, since packs hold their digests.
+    """
+    (key,) = kind.model_fields.keys() - Record.model_fields.keys()
     with locked(run, name):
-        record = read_additive(run, name, kind)
+        document = read_json(path) if (path := run.file(name)) else {}
+        record = parse_record(run.path / name, document, kind)
         before = record.model_copy(deep=True)
         yield record
-        if record != before:
-            write_record(run.path / name, record)
+        if record == before:
+            return
+        entries = []
+        for entry, earlier, as_written in zip_longest(
+            getattr(record, key), getattr(before, key), document.get(key, ())
+        ):
+            if earlier and entry != earlier and isinstance(entry, RerunPlan):
+                entry.earlier_states.append(digest_json(as_written))
+            entries.append(as_written if entry == earlier else entry.model_dump(mode="json"))
+        whole = {"format_version": record.format_version} | document | {key: entries}
+        write_atomically(run.path / name, to_json(whole, indent=2) + "\n")
 
 
 def read_annotations(run: Run) -> list[Annotation]:

@@ -1,6 +1,6 @@
 """What may be launched for a caller who is not the user. A trace can talk to an assistant, so it gets only names."""
 
-import zipfile
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +10,7 @@ from dao.config.snapshot import frozen_config, take_snapshot
 from dao.datasets.dataset import Dataset, DatasetChoice
 from dao.errors import DaoError
 from dao.evaluation.stored import remembered_dataset
+from dao.evidence.reading import is_evidence_zip
 from dao.site.folder import MARKER
 from dao.store import names
 from dao.store.records import ATTENDED
@@ -38,18 +39,18 @@ class Allowance:
         return _choose("binding", self.bindings, name)
 
     def agent(self, name: str) -> Path:
-        return _choose("agent", self.agents, name)
+        return _choose("agent", self.agents, name if name in self.agents else re.sub(r"\.ya?ml$", "", name))
 
     def dataset(self, name: str) -> DatasetChoice:
         return DatasetChoice(_choose("dataset", self.datasets, name))
 
-    def require_own_agent(self, run: Run) -> None:
+    def require_own_agent(self, run: Run, resuming: bool = True) -> None:
         """A run folder may come from anyone, and its snapshot names a command and an endpoint."""
         stored = frozen_config(run).metadata
         assert run.manifest is not None
         if stored.agent_config.get("type") == ATTENDED:
             raise DaoError(f"An assistant made {run.id}, so it can't be resumed. `dao eval` scores what it has.")
-        if stored.arguments.screen:
+        if stored.arguments.screen and resuming:
             raise DaoError(f"{run.id} has a model screen its plans. The user can go on with it with dao itself.")
         problems = []
         for name, path in self.agents.items():
@@ -124,8 +125,8 @@ class Allowance:
 
 def _is_our_output(path: Path) -> bool:
     """A scored run, a site or a zip of evidence, wherever it lies. Each may hold gold."""
-    if path.suffix.lower() == ".zip" and zipfile.is_zipfile(path):
-        return zipfile.Path(path, names.BUNDLE).exists()
+    if is_evidence_zip(path):
+        return True
     return path.is_dir() and any((path / name).exists() for name in (names.TASK_METRICS, names.MANIFEST, MARKER))
 
 

@@ -14,6 +14,7 @@ from dao.errors import DaoError, FileError
 from dao.evidence.artifacts import ADDITIVE, sha256
 from dao.evidence.dossier import Dossier
 from dao.evidence.pack import make_pack
+from dao.evidence.reading import is_evidence_zip
 from dao.evidence.records import Bundle, Claims, EvidencePack, root_digest
 from dao.evidence.staging import Stage
 from dao.evidence.text import chart_path, pack_text
@@ -97,9 +98,11 @@ def _require_exportable(dossier: Dossier, zip_file: Path | None) -> None:
             raise DaoError(
                 f"{facts.id} is still running, so its files would change under the pack. Wait, or cancel it."
             )
+        if facts.evaluation and facts.evaluation.reissued:
+            raise DaoError(f"{facts.out_of_date} A pack would vouch for the old score.")
         if zip_file and zip_file.resolve().is_relative_to(facts.run.path):
             raise DaoError(f"{zip_file} is inside the run {facts.id}, which it would change. Put the zip elsewhere.")
-    if zip_file and zip_file.exists() and not _is_our_zip(zip_file):
+    if zip_file and zip_file.exists() and not is_evidence_zip(zip_file):
         raise FileError(zip_file, "is not a zip that dao pack made, so it is left as it is; give another --zip")
 
 
@@ -167,7 +170,3 @@ def _zip(root: Path, files: list[str], target: Path) -> None:
         raise FileError(target, f"can't be written ({error.strerror})") from error
     finally:
         draft.unlink(missing_ok=True)
-
-
-def _is_our_zip(path: Path) -> bool:
-    return path.is_file() and zipfile.is_zipfile(path) and zipfile.Path(path, names.BUNDLE).exists()

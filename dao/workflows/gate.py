@@ -152,14 +152,18 @@ def _ruleset(limits: GateLimits, has_baseline: bool) -> dict[str, Any]:
 
 def _doubts(run: RunFacts, baseline: Sequence[RunFacts], comparison: Comparison | None) -> Iterator[str]:
     for facts in (run, *baseline):
-        if facts.evaluation is None:
+        if facts.unfinished:
+            yield facts.unfinished
+        elif facts.evaluation is None:
             yield f"{facts.id} has no evaluation. Run `dao eval`."
-        elif stale := facts.evaluation.why_stale:
-            yield f"The score of {facts.id} is out of date: {stale}. Run `dao eval`."
+        elif facts.out_of_date:
+            yield facts.out_of_date
         elif not facts.evaluation.summary.overall.scored_tasks:
             yield f"No task of {facts.id} could be scored."
-        if facts.run.manifest and facts.run.manifest.status != "finished":
-            yield f"{facts.id} has not finished."
+    if run.origin:
+        yield f"{run.id} is a rerun of chosen tasks, so it doesn't stand for the agent."
+    if leaking := [task_id for task_id, values in run.leaks.items() if values]:
+        yield f"The guidance for {listing(leaking)} holds gold values."
     if comparison is None:
         return
     if any(facts.run.path == run.run.path for facts in baseline):

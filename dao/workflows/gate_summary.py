@@ -14,7 +14,8 @@ def gate_summary(report: GateReport) -> str:
     if report.summary and (overall := report.summary.overall).scored_tasks:
         sections.append(
             f"Score **{wording.score(overall.average_score, 3)}** on {wording.count(overall.scored_tasks, 'task')} "
-            f"(95% interval {wording.interval(overall.average_score_ci95)}); {overall.perfect_tasks:,} perfect."
+            f"(95% interval {wording.interval(overall.average_score_ci95)}); {overall.perfect_tasks:,} perfect. "
+            f"By the {report.summary.settings}."
         )
     if report.comparison:
         sections.append(_prose(report.comparison.summary))

@@ -4,13 +4,11 @@ import csv
 import io
 import os
 from collections.abc import Mapping
-from pathlib import Path
 
 from dao.analysis.facts import RunFacts
 from dao.analysis.judged import ExtraMetric, extra_metrics, judged_digest
 from dao.config.agent import AgentConfig
 from dao.config.blocks import Evaluations, GevalMetric, Metric, StandardMetric
-from dao.config.loader import load_agent
 from dao.config.model import ModelConfig
 from dao.config.snapshot import restore_agent
 from dao.errors import DaoError
@@ -30,17 +28,17 @@ _DEFAULT_THRESHOLD = 0.5
 
 
 def apply_metrics(
-    run: Run, judge: bool, agent_file: Path | None = None, progress: Progress = SILENT
+    run: Run, judge: bool, config: AgentConfig | None = None, progress: Progress = SILENT
 ) -> list[ExtraMetric]:
     """Only with `judge` is a model called. Without it, earlier judgments of the same question stay."""
-    earlier, config = read_judged_metrics(run), load_agent(agent_file).config if agent_file else None
+    earlier, given = read_judged_metrics(run), config
     frozen = run.config.metadata.agent_config.get("evaluations") if run.config else None
     if config is None and frozen and judge:
         config = restore_agent(run).config
     block = config.evaluations if config else Evaluations.model_validate(frozen) if frozen and not earlier else None
-    if block is None and (judge or agent_file):
-        remedy = "" if agent_file else " Give --agent AGENT.yaml, with an `evaluations` block."
-        raise DaoError(f"{agent_file or run.id} has no evaluations.metrics.{remedy}")
+    if block is None and (judge or given):
+        remedy = "" if given else " Give --agent AGENT.yaml, with an `evaluations` block."
+        raise DaoError(f"{given.name if given else run.id} has no evaluations.metrics.{remedy}")
     if block is None and earlier is None:
         return []
     require_figures(block)

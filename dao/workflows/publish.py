@@ -15,10 +15,13 @@ def publish(
 ) -> BuiltSite:
     require_replaceable(site.out)
     if evaluation:
+        from dao.workflows.judge import apply_metrics
+
         evaluation.check()
         for run in runs:
             try:
-                evaluate_if_needed(run, evaluation.for_one_of(runs, run), progress)
+                if evaluate_if_needed(run, evaluation.for_one_of(runs, run), progress):
+                    apply_metrics(run, judge=False)
             except DaoError as error:
                 progress.warn(f"{run.id} was not scored. {error}")
     return build_site(runs, site, progress)

@@ -1,8 +1,8 @@
 """`dao run`, `dao resume` and `dao rerun run`: the runs, and then the evaluation of each that finished and has gold."""
 
-from pathlib import Path
-
-from dao.analysis.runs import RunOverview, open_for_reading
+from dao.analysis.facts import RunFacts
+from dao.analysis.runs import RunOverview
+from dao.config.loader import load_agent
 from dao.config.snapshot import frozen_config
 from dao.evaluation.evaluate import EvaluationOptions, evaluate_if_needed
 from dao.evaluation.stored import dataset_for
@@ -11,12 +11,15 @@ from dao.execution.resume import ResumeRequest, resume_run
 from dao.execution.start import RunRequest, start_runs
 from dao.execution.watcher import Watcher
 from dao.progress import SILENT, Progress
-from dao.store.run import Run
 
 Request = RunRequest | ResumeRequest | RerunRequest
 
 
 def run_and_score(request: Request, progress: Progress = SILENT, watcher: Watcher | None = None) -> list[RunOverview]:
+    # A key that is written out in agent.yaml is not in the snapshot, and the file may change while the run goes on.
+    config = (
+        load_agent(request.agent_file).config if not isinstance(request, ResumeRequest) and request.agent_file else None
+    )
     if isinstance(request, RunRequest):
         runs = start_runs(request, progress, watcher)
     elif isinstance(request, RerunRequest):
@@ -30,11 +33,5 @@ def run_and_score(request: Request, progress: Progress = SILENT, watcher: Watche
         if wanted and frozen_config(run).metadata.agent_config.get("evaluations"):
             from dao.workflows.judge import apply_metrics
 
-            apply_metrics(run, True, _file_with_lost_secrets(request, run), progress)
-    return [open_for_reading(run).overview for run in runs]
-
-
-def _file_with_lost_secrets(request: Request, run: Run) -> Path | None:
-    """A key that was written out in agent.yaml is not in the snapshot."""
-    metadata = frozen_config(run).metadata
-    return request.agent_file if metadata.redacted_fields and not isinstance(request, ResumeRequest) else None
+            apply_metrics(run, True, config, progress)
+    return [RunFacts(run).overview for run in runs]

@@ -4,14 +4,14 @@ import threading
 import time
 import zlib
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from http import HTTPStatus
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from dao.errors import DaoError
-from dao.progress import Progress
+from dao.progress import OnlyWarnings, Progress
 from dao.site.build import SiteOptions, build_site
 from dao.store.runs import find_runs, select_runs
 
@@ -28,7 +28,7 @@ def serve(
     ready: Callable[[str], None],
 ) -> None:
     """Goes on until it is interrupted. A build that fails leaves the last good site up."""
-    quiet = _EachWarningOnce(progress)
+    quiet = OnlyWarnings(cache(progress.warn))  # Each warning once, not at every build.
 
     def build() -> None:
         build_site(select_runs(references, runs_dir) if references else find_runs(runs_dir, quiet), options, quiet)
@@ -50,19 +50,6 @@ def serve(
             except (DaoError, OSError) as error:
                 quiet.warn(f"The site was not rebuilt. {error}")
             took = time.monotonic() - started
-
-
-class _EachWarningOnce:
-    def __init__(self, progress: Progress) -> None:
-        self._progress, self._said = progress, set[str]()
-
-    def advance(self, activity: str, done: int, total: int, note: str = "") -> None:
-        pass
-
-    def warn(self, message: str) -> None:
-        if message not in self._said:
-            self._said.add(message)
-            self._progress.warn(message)
 
 
 class _Pages(SimpleHTTPRequestHandler):

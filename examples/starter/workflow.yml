@@ -1,6 +1,7 @@
 # Runs and scores the agent, gates the change, and publishes the site from the default branch.
 # In the repository's settings, set Pages to "GitHub Actions", the variables MODEL_NAME and MODEL_API_URL, and the
 # secret MODEL_API_KEY. To need no model here, commit a run as runs/candidate instead.
+# A scored run holds gold values, so don't commit one to a public repository if the gold is secret.
 name: dao
 
 on:

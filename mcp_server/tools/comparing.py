@@ -124,9 +124,10 @@ class Comparing(Group):
                 raise DaoError("task_id compares two single runs. Name one on each side.")
             return self._compare_task(a[0], b[0], task_id, cursor)
         result = compare_sides(a, b)
-        reply = Comparison(summary=result.summary, statistics=_statistics(result, result.needs_control))
+        reply = Comparison(summary=result.summary, statistics=_statistics(result))
         if not cursor:
-            reply.cautions = [*map(in_tool_terms, result.cautions)] or None
+            stale = filter(None, (facts.out_of_date for facts in (*a, *b)))
+            reply.cautions = [*map(in_tool_terms, (*stale, *result.cautions))] or None
             reply.effort = _effort(result.figures)
             reply.citations = [cited(f.id, names.TASK_METRICS, "#final_score") for f in (*a, *b) if f.evaluation]
 
@@ -174,7 +175,7 @@ class Comparing(Group):
             reply.next = "A rerun is still going. Ask again with wait_seconds."
         if cohort.plans and not cursor:
             reply.reruns, reply.effort = cohort.reruns[-20:], _effort(cohort.figures)
-            reply.against_original = _statistics(cohort.against_original, needs_control=True)
+            reply.against_original = _statistics(cohort.against_original)
             reply.against_control = _statistics(cohort.fair_test) if cohort.fair_test else None
             reply.cautions = [*map(in_tool_terms, cohort.cautions)] or None
             reply.citations = [
@@ -215,12 +216,12 @@ class Comparing(Group):
         )
 
 
-def _statistics(result: "PairedStatistics", needs_control: bool = False) -> Statistics:
+def _statistics(result: "PairedStatistics") -> Statistics:
     p_values = {"permutation_p": result.holm_p or result.permutation_p, "mcnemar_p": result.mcnemar_p}
     return Statistics(
         **result.model_dump(include={"pairs", "improved", "regressed", "unchanged"}),
         **{name: float(f"{p:.4g}") for name, p in p_values.items() if p is not None},
-        verdict="needs_control" if needs_control and result.verdict in ("better", "worse") else result.verdict,
+        verdict=result.verdict,
         mean_delta=rounded(result.mean_delta),
         ci95=[round(bound, 3) for bound in result.ci95] if result.ci95 else None,
     )

@@ -54,7 +54,11 @@ class Deciding(Group):
             others = self.settings.catalog.side(baseline) if baseline else []
             report = gate(self.settings.catalog.facts(run), others, GateLimits(min_score, max_regressions), progress)
             text = in_tool_terms(gate_summary(report).replace("Run dao eval", "Call evaluate_run"))
-            return Decision(outcome=report.outcome, summary=text, warnings=progress.messages or None)
+            scored = [facts.id for facts in (self.settings.catalog.facts(run), *others) if facts.evaluation]
+            citations = [cited(one, names.TASK_METRICS, "#final_score") for one in scored]
+            return Decision(
+                outcome=report.outcome, summary=text, warnings=progress.messages or None, citations=citations or None
+            )
 
         from dao.workflows.asking import Asking
         from dao.workflows.triage import TriageRequest, triage

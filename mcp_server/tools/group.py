@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from dao.progress import OnlyWarnings
 from mcp_server.settings import Settings
 
 # Clients give up on a call after about a minute.
@@ -18,17 +19,12 @@ class Group:
         self.settings = settings
 
 
-class Warnings:
+class Warnings(OnlyWarnings):
     """Collects what an action reports, for its reply."""
 
     def __init__(self) -> None:
         self.messages: list[str] = []
-
-    def advance(self, activity: str, done: int, total: int, note: str = "") -> None:
-        pass
-
-    def warn(self, message: str) -> None:
-        self.messages.append(message)
+        super().__init__(self.messages.append)
 
 
 def wait_until(condition: Callable[[], object], seconds: float) -> None:

@@ -119,6 +119,7 @@ class Running(Group):
         from dao.datasets.dataset import DatasetChoice
         from dao.evaluation.evaluate import EvaluationOptions, evaluate_run
         from dao.evaluation.stored import remembered_dataset
+        from dao.workflows.judge import apply_metrics
 
         reply, progress = Scored(runs=[]), Warnings()
         settings = {"metric": metric, "penalty": penalty, "name_rule": name_rule, "all_tasks": all_tasks}
@@ -132,6 +133,7 @@ class Running(Group):
             if facts.evaluation and metric in (None, facts.evaluation.record.settings.metric):
                 options = options.keeping(facts.evaluation.record)
             summary = evaluate_run(run, replace(options, **given), progress)
+            apply_metrics(run, judge=False)
             overall = summary.overall
             scoring = f"{summary.dataset}; {summary.settings}{'; all tasks' * summary.all_tasks}"
             figures = {"scored_tasks": overall.scored_tasks, "perfect": overall.perfect_tasks}

@@ -83,7 +83,7 @@ class Runs(Group):
         from dao.analysis.ranking import predecessors
 
         allowance = self.settings.allowance
-        overviews = [opened.overview for opened in self.settings.catalog.newest_first()]
+        overviews = [facts.overview for facts in self.settings.catalog.newest_first()]
         previous = predecessors(run for run in overviews if run.started)
         reply = RunList(agents=list(allowance.agents) or None, datasets=list(allowance.datasets) or None)
         if not overviews:
@@ -101,8 +101,8 @@ class Runs(Group):
 
         run = self.settings.catalog.find(run_id)
         wait_until(lambda: needs_no_waiting(run.again()), wait_seconds)
-        opened, facts = self.settings.catalog.opened(run), self.settings.catalog.facts(run)
-        overview, lines = opened.overview, lines_costliest_first(facts)
+        facts = self.settings.catalog.facts(run)
+        overview, lines = facts.overview, lines_costliest_first(facts)
         reply = RunReport(run=_line(overview), next=_what_next(facts, overview, bool(self.settings.datasets)))
         if not cursor:
             reply.progress = dict(Counter("answered" if line.status == "succeeded" else line.status for line in lines))

@@ -186,7 +186,7 @@ class Steering(Group):
                 "A rerun goes beside its source, which is outside the runs folder. Serve the folder above it."
             )
         if has_own_agent(run):
-            allowance.require_own_agent(run)
+            allowance.require_own_agent(run, resuming=False)
         agent_file = None if has_own_agent(run) else allowance.agent(agent)
         request = RerunRequest(
             run.path, plan_id or None, control, agent_file, allowance.dataset_of(run), by="assistant"

@@ -68,19 +68,19 @@ class Traces(Group):
         from dao.scoring.causes import describe
 
         run, hide_gold = self.settings.catalog.find(run_id), self.settings.hide_gold
-        opened = self.settings.catalog.opened(run)
-        view = view_task(opened, task_id, hide_gold)
+        facts = self.settings.catalog.facts(run)
+        view = view_task(facts, task_id, hide_gold)
         steps = view.trace.steps if view.trace else []
         reply = TaskReport(task_id=task_id, status=view.status, score=rounded(view.score), steps=len(steps) or None)
         if not cursor:
-            origin = opened.run.manifest.source_plan if opened.run.manifest else None
-            told = WITHHELD if view.guidance_withheld else origin and origin.guidance.get(task_id)
+            told = WITHHELD if view.guidance_withheld else facts.guidance.get(task_id)
             reply.question, reply.failure_reason, reply.guidance, reply.diagnosis = (
                 excerpt(text, 1200) if text else None
                 for text in (view.question, view.failure_reason, told, view.diagnosis)
             )
             reply.cause, reply.advice = view.root_cause, describe(view.root_cause).advice if view.root_cause else None
             remarks = [*view.notes, *view.warnings, *["Gold is hidden."] * view.gold_hidden]
+            remarks += ["Scripted replies, no model."] * facts.scripted
             remarks += ["No steps are recorded."] * (not steps) + ["Not scored: see evaluate_run."] * (not view.metrics)
             reply.remarks = [one_line(remark, 300) for remark in remarks[:8]] or None
             reply.answer = answer_lines(view, _DIFF_ROWS) or None
@@ -88,7 +88,7 @@ class Traces(Group):
             reply.citations = [cited(run.id, name) for name in files if (run.path / name).is_file()]
         notes = [
             f"{note.id}, step {note.step_index or 'none'}, {kind} by the {note.by}: {excerpt(text, 2000)}"
-            for note in notes_on(opened.run, task_id, hide_gold)
+            for note in notes_on(run, task_id, hide_gold)
             for kind, text in (("note", note.note), ("steering", note.steering))
             if text
         ]
@@ -111,7 +111,7 @@ class Traces(Group):
         from dao.analysis.tasks import view_task
 
         run = self.settings.catalog.find(run_id)
-        view = view_task(self.settings.catalog.opened(run), task_id, self.settings.hide_gold)
+        view = view_task(self.settings.catalog.facts(run), task_id, self.settings.hide_gold)
         steps = view.trace.steps if view.trace else []
         if not steps:
             raise DaoError(f"{task_id} has no recorded steps. get_task has what is known of it.")
@@ -160,13 +160,13 @@ class Traces(Group):
         (start,), reply, deadline = positions(cursor), Hits(hits=[]), time.monotonic() + _SEARCH_SECONDS
         if start and start >= len(places):
             raise bad_cursor()
-        opened = {run.id: catalog.opened(run) for run in runs}
+        facts = {run.id: catalog.facts(run) for run in runs}
         for position, (run, one) in enumerate(places[start:], start):
             is_full = len(reply.hits) == _HITS_A_PAGE or len(as_text(reply)) > CAP - 3000
             if is_full or (position > start and time.monotonic() > deadline):
                 reply.next_cursor = str(position)
                 break
-            trace = view_task(opened[run.id], one, self.settings.hide_gold).trace
+            trace = view_task(facts[run.id], one, self.settings.hide_gold).trace
             if found := find_in_steps(trace, text, self.settings.mask) if trace else []:
                 steps = [index for index, _ in found[:40]]
                 reply.hits.append(Hit(run_id=run.id, task_id=one, steps=steps, quoted=found[0][1]))

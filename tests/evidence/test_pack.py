@@ -92,7 +92,7 @@ def test_rerunning_failures_with_useless_guidance_allows_no_claim_that_it_helped
     project.evaluate()
     project.rerun(control=seed % 2 == 1, failed=True, steering="Try harder.")
     (naive,) = compare_runs(["r", "r-plan-1"], project.runs, save=True)
-    assert naive.verdict == "better"
+    assert naive.permutation_p < 0.05 and naive.verdict == "needs_control"
     for run in ("r", "r-plan-1"):
         allowed, unsupported = claims(project, run)
         assert allowed.keys() <= {"score", "perfect_tasks", "costliest_cause", "second_try", "against_control"}

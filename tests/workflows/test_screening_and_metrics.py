@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from dao.config.loader import load_agent
 from dao.datasets.dataset import DatasetChoice
 from dao.errors import DaoError
 from dao.evidence.verify import verify
@@ -130,9 +131,19 @@ def test_metrics_are_extra_columns_and_a_model_is_called_only_on_request(project
             ["0.0", "True", "0.0", "False", "", "", "", ""],
         ]
     assert "✗ =tidy 0.75, judged" in project.page()
-    assert [one.mean for one in apply_metrics(project.open(), True, project.root / "agent.yaml")[2:]] == [0.75, 0.9]
+    assert [
+        one.mean for one in apply_metrics(project.open(), True, load_agent(project.root / "agent.yaml").config)[2:]
+    ] == [0.75, 0.9]
     assert len(judge.requests) == 4
 
     project.agent({}, evaluations={"metrics": [{"type": "standard", "metric": "tool_call"}]})
     with pytest.raises(DaoError, match="Did you mean tool_calls"):
         project.run()
+
+
+def test_screening_that_could_ask_nobody_is_refused_before_the_run(project):
+    project.task()
+    project.agent({"task_1": [PLAN, ANSWER_ONE, ACCEPT]}, type="planner")
+    with pytest.raises(DaoError, match=r"can't be screened: .*MODEL_API_URL"):
+        screened(project)
+    assert not (project.runs / "r").exists()
