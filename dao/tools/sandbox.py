@@ -35,6 +35,10 @@ class Sandbox:
         except TimeoutError:
             await self._kill()
             raise ToolError(f"The call was stopped at its time limit of {self.call_timeout:g} s. {_LOST}") from None
+        except asyncio.CancelledError:
+            # An MCP client may cancel a call and go on. Its late reply would pass for the next call's.
+            await self._kill()
+            raise
         except (ValueError, ConnectionError):
             await self._kill()
             raise ToolError(

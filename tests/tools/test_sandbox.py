@@ -1,12 +1,15 @@
 """Each guard is tried on files and servers that the test made. Without the sandbox, the same calls succeed."""
 
+import asyncio
 import socket
 
+import anyio
 import pytest
 
 from dao.bundled import bundled
 from dao.errors import DaoError
 from dao.tools.jail import Jail, choose_jail
+from dao.tools.sandbox import Sandbox
 from tests.project import ANSWER_ONE, call, files_under, write
 from tests.tools.calling import python, run_calls, sql
 
@@ -108,3 +111,17 @@ def test_without_a_working_bubblewrap_auto_warns_and_required_refuses(project, m
     assert [why in warning for warning in project.warnings] == [True]
     with pytest.raises(DaoError, match=why):
         choose_jail("required", [], project.warnings)
+
+
+def test_a_cancelled_calls_reply_is_not_taken_for_the_next(tmp_path):
+    async def run():
+        sandbox = Sandbox(Jail(None), tmp_path, 60)
+        try:
+            await sandbox.call("execute_python", code="import time")
+            with anyio.move_on_after(0.05):  # As the MCP server cancels.
+                await sandbox.call("execute_python", code="time.sleep(5); 'late'")
+            return await sandbox.call("execute_python", code="2 + 2")
+        finally:
+            await sandbox.close()
+
+    assert asyncio.run(run()) == {"stdout": "4\n"}
