@@ -32,6 +32,7 @@ _CLOSED = {
     "temp_directory": "",
     "memory_limit": "1GB",
     "threads": 1,  # So that rows come in the same order for every page.
+    "async_threads": 1,
 }
 _DTYPES = {bool: "boolean", int: "Int64", float: "Float64", datetime: "datetime64[us]"}
 

@@ -125,3 +125,8 @@ def test_a_cancelled_calls_reply_is_not_taken_for_the_next(tmp_path):
             await sandbox.close()
 
     assert asyncio.run(run()) == {"stdout": "4\n"}
+
+
+def test_duckdbs_threads_dont_grow_with_the_machine(tmp_path):
+    (counted,) = run_calls(tmp_path, sql("SELECT current_setting('threads'), current_setting('async_threads')"))
+    assert counted.output["rows"] == [[2, 2]]

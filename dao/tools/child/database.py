@@ -39,6 +39,7 @@ class Database:
         engine = duckdb.connect(
             config={
                 "threads": 2,
+                "async_threads": 2,  # Otherwise four for each core, whose stacks count against the memory limit.
                 "memory_limit": f"{MEMORY_BYTES // 2}B",
                 "temp_directory": str(self._scratch / "spill"),
                 "autoinstall_known_extensions": False,
