@@ -1,6 +1,7 @@
 """Takes one task through the react or the planner graph."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
@@ -59,6 +60,9 @@ async def builtin_agent(
                 AsyncSqliteSaver.from_conn_string(str(run_folder / names.GRAPH_STORE))
             )
         graph = (planner_graph if agent.config.type == "planner" else react_graph)().compile(checkpointer)
+        # With tracing off, LangChain refuses to run while one of its former switches is set.
+        for name in ("LANGCHAIN_TRACING", "LANGCHAIN_HANDLER"):
+            os.environ.pop(name, None)
         # LANGSMITH_TRACING in the user's environment would otherwise upload the run.
         with tracing_context(enabled=False):
             yield BuiltinAgent(agent, arguments, model, graph, jail, shelf, watcher, progress)

@@ -96,3 +96,9 @@ def test_each_phase_gets_its_own_tools_and_directive(project, endpoint):
     assert "Wrong unit." in replan["messages"][-1]["content"]
     assert replan["messages"][: len(critic["messages"])] == critic["messages"]
     assert project.evaluate().tasks["task_1"].total_tokens == 6 * 12
+
+
+def test_langchains_former_tracing_switches_crash_no_task(project, monkeypatch):
+    monkeypatch.setenv("LANGCHAIN_TRACING", "true")
+    monkeypatch.setenv("LANGCHAIN_HANDLER", "langchain")
+    assert solve(project, PLAN, ANSWER_ONE, ACCEPT)[0]["failure_reason"] is None
