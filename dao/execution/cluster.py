@@ -1,6 +1,7 @@
 """The launching process's side of a Dask cluster. It still owns the run, and alone writes its manifest and events."""
 
 import asyncio
+import logging
 import uuid
 from collections.abc import AsyncGenerator, AsyncIterator, Sequence
 from contextlib import asynccontextmanager
@@ -81,6 +82,8 @@ async def ended_on_cluster(
                 task_id, error = await ended.get()
                 if isinstance(error, KilledWorker):
                     raise DaoError(f"Every worker that took {task_id} died. `dao resume` goes on with the run.")
+                if getattr(error, "reason", None) == "scheduler-connection-lost":
+                    raise DaoError(f"The scheduler at {address} was lost. `dao resume` goes on with the run.")
                 if error and type(error).__module__.partition(".")[0] != "dao":
                     raise DaoError(f"The cluster failed at {task_id} ({error!r}). `dao resume` goes on with the run.")
                 if error:
@@ -95,9 +98,15 @@ async def ended_on_cluster(
 async def _client(address: str) -> AsyncIterator[Any]:
     from distributed import Client
 
+    logging.getLogger("distributed.client").addFilter(_is_no_cancellation)
     try:
         client = await Client(address, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise DaoError(f"There is no Dask scheduler at {address} ({error}). Give one like tcp://HOST:8786.") from None
     async with client:
         yield client
+
+
+def _is_no_cancellation(record: logging.LogRecord) -> bool:
+    """A client that is closed while it tries to reconnect logs that with a long traceback."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))

@@ -35,11 +35,11 @@ def cluster(tmp_path):
 
     about = tmp_path / "scheduler.json"
     with ExitStack() as processes:
-        start("scheduler", "--port", "0")
+        scheduler = start("scheduler", "--port", "0")
         workers = [start("worker", "--no-nanny", "--nthreads", "1", MY_KEY="the-workers-key") for _ in range(2)]
         for worker in workers:
             next(line for line in worker.stderr if "Registered to" in line)
-        yield json.loads(about.read_bytes())["address"], workers
+        yield json.loads(about.read_bytes())["address"], scheduler, workers
 
 
 def replies(request):
@@ -61,7 +61,7 @@ def results(project, run):
 def test_a_cluster_gives_what_a_local_run_does_through_a_stop_and_a_killed_worker(
     project, endpoint, cluster, monkeypatch
 ):
-    address, workers = cluster
+    address, scheduler, workers = cluster
     monkeypatch.setenv("MY_KEY", "the-owners-key")
     for number in range(8):
         project.task(f"task_{number}", question=f"task_{number}")
@@ -106,6 +106,12 @@ def test_a_cluster_gives_what_a_local_run_does_through_a_stop_and_a_killed_worke
         assert (Counter(event.event for event in run.events)["task_finished"], run.damage()) == (8, [])
     assert not any(b"workers-key" in content for content in files_under(project.runs).values())
     assert "Leave out --workers" in project.dao(*RUN, "x", "--scheduler", address, "--workers", 2, status=2).stderr
+
+    over = threading.Event()
+    endpoint.replies = [lambda request: (scheduler.kill(), over.wait(60), replies(request))[2]]
+    said = project.dao(*RUN, "lost", "--scheduler", address, status=2).stderr
+    over.set()
+    assert (f"The scheduler at {address} was lost" in said, "Traceback" in said) == (True, False), said
 
 
 def test_a_task_that_is_started_twice_runs_once(project, endpoint):
