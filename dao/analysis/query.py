@@ -115,14 +115,15 @@ def select(runs: Sequence[Tables], sql: str, start: int, most: int) -> Selected:
         for name in _KINDS:
             frames = [run.frames[name] for run in runs if name in run.frames]
             database.register(name, pd.concat(frames, ignore_index=True) if frames else _frame(name, ()))
-        database.execute("SET lock_configuration = true")
+        # `started` is in UTC, and would otherwise be read in this machine's zone when it is compared with now().
+        database.execute("SET TimeZone = 'UTC'; SET lock_configuration = true")
         timer = threading.Timer(SECONDS, database.interrupt)
         timer.start()
         try:
             statements = database.extract_statements(sql)
             if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
                 raise DaoError("Give exactly one SELECT statement. Nothing can be changed, and no file can be read.")
-            result = database.sql(statements[0].query)
+            result = database.sql(_before_semicolon(statements[0].query))
             rows = result.limit(most, start).fetchall()
             warnings = [warning for run in runs for warning in run.warnings]
             if unscored := sum("tasks" not in run.frames for run in runs):
@@ -138,6 +139,12 @@ def select(runs: Sequence[Tables], sql: str, start: int, most: int) -> Selected:
             ) from None
         finally:
             timer.cancel()
+
+
+def _before_semicolon(statement: str) -> str:
+    """DuckDB nests the text in another query, and drops a semicolon only if no comment follows it."""
+    text = statement.encode()  # A token's place is counted in bytes.
+    return text[: next((at for at, _ in duckdb.tokenize(statement) if text[at : at + 1] == b";"), None)].decode()
 
 
 def _frame(table: str, rows: Iterable[dict[str, Any]]) -> pd.DataFrame:

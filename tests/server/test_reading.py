@@ -341,3 +341,8 @@ async def test_changes_on_disk_show(project, monkeypatch):
         )
         shutil.rmtree(project.runs / "r")
         assert "no run 'r'" in await dao.refused("get_run", run_id="r")
+
+
+def test_query_is_in_utc_and_may_end_in_a_comment():
+    sql = "-- größer;\nSELECT 'é;', current_setting('TimeZone'); -- the end"
+    assert query.select([], sql, 0, 9).rows == [["é;", "UTC"]]
