@@ -17,7 +17,7 @@ _FORKS.set_forkserver_preload(
             "dao.ask.answering",
         ),
         *("dao.execution.builtin", "dao.models.openai_chat", "dao.workflows.triage", "dao.workflows.gate"),
-        *("langgraph.checkpoint.sqlite.aio", "openai.resources.chat", "scipy.special", "jsonschema", __name__),
+        *("openai.resources.chat", "scipy.special", "jsonschema", __name__),
     ]
 )
 

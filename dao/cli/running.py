@@ -82,9 +82,7 @@ def run(
         more_context = [agent, *(more_context or ())]
         agent = None
     if more_context and not context:
-        raise DaoError(
-            f"{more_context[0]} is one argument too many. A dataset goes after --dataset, and a question's files after --context."
-        )
+        raise DaoError(f"{more_context[0]} is one argument too many. Did you mean it for --dataset or --context?")
     if question is None and (context or knowledge or gold):
         raise DaoError("--context, --knowledge and --gold belong to --question.")
     files = [*(context or ()), *(more_context or ())]

@@ -98,7 +98,11 @@ class AttendedRun:
             await journal.begin_step(
                 Step(index=index, phase=phase, raw_action=tool.name, thought=thought, calls=[call])
             )
-            answer = await Toolbox(self._open.sandbox).run(call, [tool])
+            try:
+                answer = await Toolbox(self._open.sandbox).run(call, [tool])
+            except asyncio.CancelledError:
+                call.ok, call.error = False, "The assistant cancelled this call."
+                raise
             await journal.finish_step(answer)
             if answer:
                 await self._close_task()
@@ -122,14 +126,15 @@ class AttendedRun:
     async def _open_task(self, task_id: str, client: str) -> None:
         task = self._dataset.task(task_id)
         await self._close_task()
+        sandbox = Sandbox(self._jail, task.context, _TOOL_SECONDS)
+        # First, so that a call which the client cancels meanwhile leaves nothing in the run.
+        briefing, notices = await prepare_briefing(task, "", MAX_STEPS, sandbox)
         folder, manifest = self._begun = self._begun or self._begin(client)
         manifest.tasks.append(task_id)
         write_record(folder / names.MANIFEST, manifest)
         trace = Trace(task_id=task_id, dialect=WRITER, agent_type=ATTENDED, status="running", question=task.question)
-        trace.question_digest = digest_text(task.question)
+        trace.question_digest, trace.notices = digest_text(task.question), notices
         journal = TaskJournal(folder, trace, Redactor(secrets_in_environment(os.environ)))
-        sandbox = Sandbox(self._jail, task.context, _TOOL_SECONDS)
-        briefing, trace.notices = await prepare_briefing(task, "", MAX_STEPS, sandbox)
         trace.extra |= {"system_prompt": briefing.system, "first_prompt": briefing.prompt}
         journal.start()
         self._open, self._states[task_id] = (

@@ -6,10 +6,10 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command
 from langsmith import tracing_context
@@ -28,7 +28,6 @@ from dao.models.protocol import AccessError, Briefing, Model, ModelError
 from dao.models.providers import open_model
 from dao.models.retries import Outage
 from dao.progress import Progress
-from dao.store import names
 from dao.store.masking import one_line
 from dao.store.records import RunArguments
 from dao.tools.configured.protocol import ConfiguredTool
@@ -44,21 +43,16 @@ async def builtin_agent(
     agent: LoadedAgent,
     arguments: RunArguments,
     jail: Jail,
-    run_folder: Path,
     watcher: Watcher,
     progress: Progress,
     outage: Outage,
 ) -> AsyncIterator["BuiltinAgent"]:
     async with AsyncExitStack() as stack:
-        model, checkpointer = open_model(agent, outage), None
+        model = open_model(agent, outage)
         stack.push_async_callback(model.close)
         shelf = await stack.enter_async_context(open_shelf(agent))
-        if arguments.guided:
-            from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
-
-            checkpointer = await stack.enter_async_context(
-                AsyncSqliteSaver.from_conn_string(str(run_folder / names.GRAPH_STORE))
-            )
+        # interrupt() needs a checkpointer. After a kill the trace leads back to it, so memory will do.
+        checkpointer = InMemorySaver() if arguments.guided else None
         graph = (planner_graph if agent.config.type == "planner" else react_graph)().compile(checkpointer)
         # With tracing off, LangChain refuses to run while one of its former switches is set.
         for name in ("LANGCHAIN_TRACING", "LANGCHAIN_HANDLER"):
@@ -136,13 +130,10 @@ class BuiltinAgent:
         async def advance(start: GraphState | Command[Any]) -> bool:
             """Whether the graph stopped at the checkpoint."""
             async with self._time_left(journal):
-                result = await self.graph.ainvoke(start, thread, context=work, durability="sync" if desk else None)
+                result = await self.graph.ainvoke(start, thread, context=work)
             return "__interrupt__" in result
 
-        # After a kill, the stored interrupt counts only if the trace hasn't got past it.
-        at_review = desk is not None and not work.has_open_calls and standing(work).stage == "review"
-        paused = at_review and bool((await self.graph.aget_state(thread)).interrupts)
-        if paused or await advance({"steps": len(journal.steps)}):
+        if await advance({"steps": len(journal.steps)}):
             plan = standing(work).plan
             assert desk is not None and plan is not None
             await desk.wait(plan)

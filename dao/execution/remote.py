@@ -64,7 +64,7 @@ async def _finish(assignment: Assignment) -> None:
             run.path, run.manifest.attempts[-1].started.isoformat(), assignment.dataset
         )
         try:
-            async with open_solver(agent, arguments, jail, run.path, Watcher(), SILENT, outage) as solver:
+            async with open_solver(agent, arguments, jail, Watcher(), SILENT, outage) as solver:
                 events = run.path / assignment.task_id / names.WORKER_EVENTS
                 await TaskRunner(agent, solver, assignment.dataset, run, events).finish(assignment.task_id)
         except AccessError as error:

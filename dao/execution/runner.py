@@ -140,7 +140,7 @@ class Launch:
                     if trace := read_attempt(run, task_id).trace:
                         report(trace)
             return
-        opened = open_solver(self.agent, self.arguments, self.jail, run.path, self.watcher, self.progress, Outage())
+        opened = open_solver(self.agent, self.arguments, self.jail, self.watcher, self.progress, Outage())
         async with opened as solver, asyncio.TaskGroup() as group:
             for _ in range(min(self.arguments.workers, len(todo))):
                 group.create_task(work(TaskRunner(self.agent, solver, self.dataset, run)))
@@ -152,9 +152,6 @@ def close_run(folder: Path, stop: _StopError | None = None) -> None:
     manifest.status, manifest.ended, attempt.ended = "stopped" if stop else "finished", now(), now()
     if stop:
         attempt.stopped_by, attempt.detail = stop.cause, stop.detail
-    else:
-        for file in folder.glob(f"{names.GRAPH_STORE}*"):
-            file.unlink()
     append_event(folder / names.EVENTS, "run_finished", status=manifest.status, stopped_by=attempt.stopped_by)
     write_record(folder / names.MANIFEST, manifest)
     (folder / names.STOP_REQUEST).unlink(missing_ok=True)

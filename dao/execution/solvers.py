@@ -24,7 +24,6 @@ def open_solver(
     agent: LoadedAgent,
     arguments: RunArguments,
     jail: Jail,
-    run_folder: Path,
     watcher: Watcher,
     progress: Progress,
     outage: Outage,
@@ -34,7 +33,7 @@ def open_solver(
     # LangGraph is slow to import, and a command agent doesn't need it.
     from dao.execution.builtin import builtin_agent
 
-    return builtin_agent(agent, arguments, jail, run_folder, watcher, progress, outage)
+    return builtin_agent(agent, arguments, jail, watcher, progress, outage)
 
 
 def require_runnable(agent: LoadedAgent) -> None:

@@ -153,7 +153,7 @@ def test_no_secret_in_a_waiting_guided_run(project):
     project.dao("cancel", "r")
     project.dao("checkpoint", "revise", "r", "--instruction", f"Use {secret}", env=env)
     waiting = files_under(folder)
-    assert b"planner_review" in waiting[".graph.sqlite"]
+    assert b"planner_review" in waiting["task_1/checkpoint.json"]
     project.dao("resume", "r", env=env)
     assert [
         name for files in (waiting, files_under(folder)) for name, content in files.items() if b"dummy-" in content

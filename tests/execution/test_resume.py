@@ -116,7 +116,7 @@ def stopped(project, endpoint, monkeypatch):
     endpoint.replies += [ANSWER, LOOK, (401, "bad key"), ANSWER]
     write(project.root / "prompt.md", "Original. *** Not a secret. ${NOT_A_VARIABLE}")
     project.agent(model=endpoint.model(api_key="${MY_MODEL}", max_tokens=7), instructions={"file": "prompt.md"})
-    assert "refused the key" in project.dao(*RUN, "--workers", "1", status=2).stderr
+    assert "can't be used. HTTP 401" in project.dao(*RUN, "--workers", "1", status=2).stderr
     return project
 
 

@@ -12,7 +12,7 @@ import pytest
 
 from dao.errors import DaoError
 from dao.execution.start import RunRequest
-from dao.tools.configured.sections import passages
+from dao.tools.configured.sections import named_documents, passages, read_sections
 from dao.workflows.run_and_score import run_and_score
 from tests.fake_endpoint import ANSWER, completion
 from tests.project import ANSWER_ONE, PLAN, ROOT, call, files_under, strict_json, write
@@ -96,6 +96,36 @@ def test_functions_are_offered_checked_and_survived(project, endpoint):
             ("Wrong arguments", "time limit", "SystemExit", "ZeroDivisionError"), (wrong, *failures), strict=True
         )
     )
+
+
+def test_a_frame_keeps_its_labels_and_a_field_its_default(project):
+    code = """
+import pandas, pydantic
+frame = pandas.DataFrame({"city": ["a", "b", "a"], "n": [1, 2, 3]})
+
+def look(how, k: int = pydantic.Field(3, description="How many.")):
+    return [frame.groupby("city").sum(), frame.city.value_counts(), frame[frame.n > 2], frame.n, k][how]
+"""
+    project.task()
+    write(project.root / "labels.py", code)
+    tool = {"name": "look", "type": "function", "file": "labels.py", "function": "look"}
+    project.agent({"task_1": [*(call("look", how=how) for how in range(5)), ANSWER_ONE]}, tools=[tool])
+    project.run()
+    assert seen(project) == [
+        {"columns": ["city", "n"], "rows": [["a", 4], ["b", 2]]},
+        {"columns": ["city", "count"], "rows": [["a", 2], ["b", 1]]},
+        {"columns": ["city", "n"], "rows": [["a", 3]]},
+        [1, 2, 3],
+        3,
+    ]
+
+
+def test_no_document_hides_another(tmp_path):
+    for name, content in (("v1/guide/index.md", "One."), ("v2/guide/index.md", "Two."), ("v2/bad.pdf", "No PDF.")):
+        write(tmp_path / name, content)
+    sections = read_sections(named_documents([str(tmp_path / "v1"), str(tmp_path / "v2")], tmp_path / "agent"))
+    assert sections[0].title == "../v2/bad.pdf > (can't be read)"
+    assert [section.text for section in sections[1:]] == ["One.", "Two."]
 
 
 def test_an_mcp_server_over_stdio_with_a_connection_for_each_task(project, monkeypatch):

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic_core import to_json as any_to_json
@@ -88,8 +88,8 @@ def _arguments_model(signature: inspect.Signature) -> type[BaseModel]:
     """The fields are numbered, since a parameter may have a name that pydantic keeps for itself."""
     fields: dict[str, Any] = {
         f"field_{number}": (
-            Any if one.annotation is one.empty else one.annotation,
-            Field(... if one.default is one.empty else one.default, alias=one.name),
+            Annotated[Any if one.annotation is one.empty else one.annotation, Field(alias=one.name)],
+            ... if one.default is one.empty else one.default,
         )
         for number, one in enumerate(signature.parameters.values())
         if one.name != _CONTEXT and one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)
@@ -98,6 +98,10 @@ def _arguments_model(signature: inspect.Signature) -> type[BaseModel]:
 
 
 def _plain(value: Any) -> Any:
+    if hasattr(value, "reset_index"):
+        # A pandas index holds labels, as after groupby, unless it is only the numbers of the rows.
+        has_labels = any(name is not None for name in value.index.names) or value.index.dtype.kind != "i"
+        value = value.reset_index(allow_duplicates=True) if has_labels else value
     if hasattr(value, "columns") and hasattr(value, "to_numpy"):
         return {"columns": [*map(str, value.columns)], "rows": value.to_numpy(dtype=object).tolist()}
     return value.tolist() if hasattr(value, "tolist") else str(value)

@@ -42,10 +42,7 @@ def named_documents(patterns: Sequence[str], folder: Path) -> dict[str, Path]:
         if not files:
             raise DaoError(f"source_paths: {pattern} matches no document, from {folder}.")
         found += files
-    return {
-        relative_path(path, folder) if path.is_relative_to(folder) else f"{path.parent.name}/{path.name}": path
-        for path in found
-    }
+    return {relative_path(path, folder): path for path in found}
 
 
 def context_documents(context: Path) -> dict[str, Path]:
@@ -55,14 +52,18 @@ def context_documents(context: Path) -> dict[str, Path]:
 
 
 def read_sections(documents: dict[str, Path]) -> list[Section]:
+    """A document that can't be read becomes a section that says why, so that the others can still be searched."""
     sections: list[Section] = []
+    unread = []
     for name, path in documents.items():
         try:
             with _ONE_PDF_AT_A_TIME:
                 sections += _sections(name, text_of(path))
         except (RefusalError, OSError, RuntimeError) as error:
-            raise DaoError(f"The document {name} can't be read: {error}") from None
-    return sections
+            unread.append(Section(name, ("(can't be read)",), str(error)))
+    if unread and not sections:
+        raise DaoError(f"The document {unread[0].document} can't be read: {unread[0].text}")
+    return [*unread, *sections]
 
 
 def passages(text: str, size: int) -> Iterator[tuple[int, str]]:
