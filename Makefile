@@ -26,6 +26,7 @@ $(AXE): | $(INSTALLED)
 	-npm install --silent --no-save --prefix $@ axe-core@4.14.1
 
 benchmarks: $(INSTALLED) $(PEER)/bin/inspect
+	$(BIN)/python benchmarks/start_up.py
 	$(BIN)/python benchmarks/scoring_scale.py
 	$(BIN)/python benchmarks/wide_table.py
 	$(BIN)/python benchmarks/mcp_speed.py

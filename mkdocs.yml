@@ -34,4 +34,6 @@ nav:
   - python.md
   - projects.md
   - limits.md
+  - figures.md
+  - architecture.md
   - development.md

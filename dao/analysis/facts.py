@@ -1,25 +1,27 @@
-"""What is known of each task of a run: from its evaluation, or where there is none, from the traces."""
+"""What is known of each task of a run: from its evaluation, or where there is none, from the traces.
+
+The scorer and the trace readers are imported where they are used, since `dao runs` must start without them.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dao import wording
 from dao.analysis.runs import RunOverview, describe_run
 from dao.errors import FileError
 from dao.evaluation.records import SCORER_VERSION, CallRow, TaskMetrics
-from dao.evaluation.rows import call_rows
 from dao.evaluation.stored import StoredEvaluation, load_evaluation
 from dao.evaluation.summary import Figures, Loss, figures_of, losses_of
-from dao.evaluation.task import Expectation, evaluate_task
-from dao.review.gold_check import guidance_of, leaks_of
-from dao.review.record import guidance_to_withhold
-from dao.scoring.table import Table
 from dao.store import names
 from dao.store.records import UNDER_WAY, SourcePlan
 from dao.store.run import Run
-from dao.traces.attempt import Attempt, read_attempt
+
+if TYPE_CHECKING:
+    from dao.scoring.table import Table
+    from dao.traces.attempt import Attempt
 
 
 class RunFacts:
@@ -39,7 +41,7 @@ class RunFacts:
 
     @cached_property
     def overview(self) -> RunOverview:
-        return describe_run(self.run, self.evaluation, self.damage, not self.origin and any(self.leaks.values()))
+        return describe_run(self.run, self.evaluation, self.damage, self.run.is_guided and any(self.leaks.values()))
 
     @cached_property
     def stored(self) -> dict[str, TaskMetrics]:
@@ -51,6 +53,8 @@ class RunFacts:
 
     @cached_property
     def tasks(self) -> dict[str, TaskMetrics]:
+        from dao.evaluation.task import Expectation, evaluate_task
+
         def unscored(task_id: str) -> TaskMetrics:
             return evaluate_task(self.id, task_id, self.attempt(task_id), Expectation())[0]
 
@@ -79,6 +83,8 @@ class RunFacts:
 
     @cached_property
     def calls(self) -> list[CallRow]:
+        from dao.evaluation.rows import call_rows
+
         try:
             stored = list(self.evaluation.calls()) if self.evaluation else []
             known = set(self.stored)
@@ -101,17 +107,25 @@ class RunFacts:
 
     @cached_property
     def guidance(self) -> dict[str, str]:
+        from dao.review.gold_check import guidance_of
+
         return guidance_of(self.run)
 
     @cached_property
     def leaks(self) -> dict[str, list[str] | None]:
+        from dao.review.gold_check import leaks_of
+
         return leaks_of(self.run, self.guidance)
 
     @cached_property
     def secret_guidance(self) -> dict[str, str]:
+        from dao.review.record import guidance_to_withhold
+
         return guidance_to_withhold(self.guidance, self.leaks)
 
-    def attempt(self, task_id: str) -> Attempt:
+    def attempt(self, task_id: str) -> "Attempt":
+        from dao.traces.attempt import read_attempt
+
         return read_attempt(self.run, task_id)
 
     def question(self, task_id: str) -> str:
@@ -181,7 +195,7 @@ class FactsCache:
         return self._known[run.path, run.id]
 
 
-def prediction_table(attempt: Attempt) -> Table | None:
+def prediction_table(attempt: "Attempt") -> "Table | None":
     """Raises FileError if there is a prediction that can't be read."""
     prediction = attempt.read_prediction()
     return prediction.table if prediction else None

@@ -14,7 +14,7 @@ from dao.wording import count
 def runs(runs_dir: options.RunsDir = DEFAULT_RUNS, as_json: options.Json = False) -> None:
     """List the runs."""
     from dao.analysis.facts import RunFacts
-    from dao.cli import printing, terminal
+    from dao.cli import printing_runs, terminal
     from dao.store.runs import find_runs, why_no_runs
 
     with terminal.progress() as progress:
@@ -22,7 +22,7 @@ def runs(runs_dir: options.RunsDir = DEFAULT_RUNS, as_json: options.Json = False
     if as_json:
         terminal.print_json(overviews)
     elif overviews:
-        printing.print_runs(overviews)
+        printing_runs.print_runs(overviews)
         terminal.say(f"\nNext: {command_line(runs_dir, 'show', overviews[0].run_id)}")
     else:
         terminal.say(why_no_runs(runs_dir))

@@ -88,6 +88,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    if asked := [command for command in app.registered_commands if [command.name] == sys.argv[1:2]]:
+        app.registered_commands, app.registered_groups = asked, []  # Typer would otherwise prepare every command.
     try:
         app([argument for argument in sys.argv[1:] if argument != "--debug"], prog_name="dao")
     except Exception as error:
@@ -102,3 +104,5 @@ def main() -> None:
         else:
             complain(f"dao itself failed with {type(error).__name__}: {error}. Add --debug for the traceback.")
         sys.exit(2)
+    finally:
+        gc.freeze()  # Or Python would search every object for garbage as it exits.

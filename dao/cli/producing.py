@@ -26,7 +26,7 @@ def demo(
 
     A second demo replaces the files of the first, and keeps runs that you added.
     """
-    from dao.cli import printing, terminal
+    from dao.cli import printing_runs, terminal
     from dao.workflows.demo import run_demo
 
     with terminal.progress(with_notes=False) as progress:
@@ -34,7 +34,7 @@ def demo(
     if as_json:
         terminal.print_json(result)
         return
-    printing.print_runs(result.runs)
+    printing_runs.print_runs(result.runs)
     terminal.say(f"\nSee why each task failed: {command_line(result.runs_dir, 'show', result.runs[0].run_id)}")
     terminal.say(f"See whether guidance helped: {command_line(result.runs_dir, 'cohort', result.runs[0].run_id)}")
     terminal.say(f"Open {result.site.index.resolve().as_uri()}")

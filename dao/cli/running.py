@@ -154,7 +154,7 @@ def carry_out(request: "Request", detached: bool, as_json: bool) -> None:
     from dao.analysis.facts import RunFacts
     from dao.analysis.judged import read_judged
     from dao.analysis.tasks import view_task
-    from dao.cli import printing, terminal
+    from dao.cli import printing, printing_runs, terminal
     from dao.cli.review_prompt import ReviewPrompt
     from dao.store.run import Run
     from dao.workflows.detach import detach
@@ -193,14 +193,14 @@ def carry_out(request: "Request", detached: bool, as_json: bool) -> None:
         terminal.say(f"\nNext: {show}, or {stop}")
         return
     if first.rerun_of:
-        printing.print_runs(overviews)
+        printing_runs.print_runs(overviews)
         terminal.say(f"\nNext: {command_line(runs_dir, 'cohort', first.rerun_of.run)}")
         return
     if len(overviews) > 1:
         from dao.analysis.sides import describe_side
         from dao.cli.printing_comparisons import print_side
 
-        printing.print_runs(overviews)
+        printing_runs.print_runs(overviews)
         print_side(describe_side([RunFacts(run.again()) for run in prompt.runs]))
     elif first.tasks == 1:
         facts = RunFacts(Run(prompt.runs[0].path))

@@ -39,8 +39,7 @@ def answer_checkpoint(run: Run, task_id: str | None, answer: Intervention) -> An
         raise DaoError("A revision needs either --instruction TEXT or --plan FILE.")
     reviews = list_checkpoints(run, task_id)
     if not reviews:
-        guided = run.config and run.config.metadata.arguments.guided
-        why = "has not reached a checkpoint yet" if guided else "has no checkpoint: the run is not --guided"
+        why = "has not reached a checkpoint yet" if run.is_guided else "has no checkpoint: the run is not --guided"
         raise DaoError(f"{task_id or run.id} {why}.")
     waiting = [review.checkpoint.task_id for review in reviews if review.intervention is None]
     if len(waiting) > 1:

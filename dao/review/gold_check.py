@@ -74,7 +74,7 @@ def guidance_of(run: Run) -> dict[str, str]:
     """What a reviewer told each task: before a rerun, or at its checkpoint."""
     origin = run.manifest.source_plan if run.manifest else None
     told = dict(origin.guidance) if origin else {}
-    for task_id in run.task_ids if run.config and run.config.metadata.arguments.guided else ():
+    for task_id in run.task_ids if run.is_guided else ():
         with suppress(FileError):
             if (review := read_review(run, task_id)) and (words := review.reviewers_words):
                 told[task_id] = "\n".join(filter(None, [told.get(task_id), words]))

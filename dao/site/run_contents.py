@@ -41,7 +41,7 @@ def write_run_contents(renderer: Renderer, parts: Parts, run: Run) -> RunBrief:
         has_cohort=dossier.cohort is not None,
         can_be_repeated=kind not in (None, ATTENDED),
         makes_plans=kind == "planner",
-        was_guided=bool(facts.run.config and facts.run.config.metadata.arguments.guided),
+        was_guided=facts.run.is_guided,
         waiting=waiting,
         comparisons=comparisons_of(dossier, parts.ids),
     )

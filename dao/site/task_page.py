@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from dao.analysis.runs import RunOverview
+from dao.analysis.facts import RunFacts, prediction_table
 from dao.analysis.story import StoryStep
 from dao.analysis.tasks import TaskLine, TaskView, view_tasks
+from dao.errors import FileError
 from dao.evidence.dossier import Dossier
 from dao.review.record import WITHHELD
 from dao.site import addresses
@@ -67,14 +69,15 @@ def write_task_pages(
             "guidance": WITHHELD if task.guidance_withheld else facts.guidance.get(task.task_id),
             "guidance_leaks": bool(facts.leaks.get(task.task_id)),
         }
-        _write_task_page(renderer, facts.overview, task, review)
+        _write_task_page(renderer, facts, task, review)
         lines.append(task.line())
         if task.review and task.review.intervention is None:
             waiting.append(task.review.checkpoint)
     return lines, waiting
 
 
-def _write_task_page(renderer: Renderer, run: RunOverview, task: TaskView, review: dict[str, Any]) -> None:
+def _write_task_page(renderer: Renderer, facts: RunFacts, task: TaskView, review: dict[str, Any]) -> None:
+    run = facts.overview
     address = addresses.task_page(run.run_id, task.task_id)
     blocks, trace = Blocks(renderer, address), task.trace
     steps = trace.steps if trace else []
@@ -86,6 +89,7 @@ def _write_task_page(renderer: Renderer, run: RunOverview, task: TaskView, revie
         run=run,
         task=task,
         **review,
+        whole_answer=_whole_answer(facts, task, blocks),
         question=blocks.of("", task.question),
         reason=blocks.of("Recorded reason", task.failure_reason),
         panels=[_panel(step, story, blocks) for step, story in zip(shown, task.story, strict=False)],
@@ -94,6 +98,16 @@ def _write_task_page(renderer: Renderer, run: RunOverview, task: TaskView, revie
         later_steps=blocks.attach("\n".join(to_json(step.model_dump()) for step in later)) if later else None,
         extra=blocks.of("", trace.extra if trace else None),
     )
+
+
+def _whole_answer(facts: RunFacts, task: TaskView, blocks: Blocks) -> str | None:
+    """The address of a text file, if the page shows only some of the rows."""
+    is_cut = task.diff and len(task.diff.rows) < sum(task.diff.row_counts.values())
+    if is_cut or (task.answer and len(task.answer.rows) < task.answer.row_count):
+        with suppress(FileError):
+            if table := prediction_table(facts.attempt(task.task_id)):
+                return blocks.attach("\n".join(map(to_json, (table.header, *zip(*table.columns, strict=True)))))
+    return None
 
 
 def _last_query(steps: Sequence[Step]) -> int | None:

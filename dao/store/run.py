@@ -148,6 +148,11 @@ class Run:
             self._damage[names.EVENTS] = f"is damaged at line {listing([str(n) for n in torn])}; the rest was read"
         return events
 
+    @property
+    def is_guided(self) -> bool:
+        """Whether its plans were offered for review."""
+        return bool(self.config and self.config.metadata.arguments.guided)
+
     def damage(self) -> list[str]:
         """What is wrong with the files that belong to the run as a whole."""
         _ = self.made_by, self.config, self.task_ids, self.events

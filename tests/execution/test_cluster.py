@@ -76,7 +76,7 @@ def test_a_cluster_gives_what_a_local_run_does_through_a_stop_and_a_killed_worke
     )
 
     endpoint.replies = [replies] * 4 + [(401, "not the-workers-key")]
-    assert "refused the key" in project.dao(*RUN, "stopped", "--scheduler", address, status=2).stderr
+    assert "HTTP 401" in project.dao(*RUN, "stopped", "--scheduler", address, status=2).stderr
     endpoint.replies = [replies]
     project.dao("resume", "stopped", "--scheduler", address)
 

@@ -63,6 +63,8 @@ def test_500_steps_and_10_000_rows(project):
         True,
     )
     assert re.search(r"Cut: 200 of 10,00[01] rows are shown", page)
+    whole = re.search(r'href="([^"]+)">The whole answer', page)[1]
+    assert (project.site / "runs/r/tasks" / whole).read_text("utf-8-sig").splitlines()[10_000] == '["10000"]'
 
 
 def test_steps_carry_their_story(project):
