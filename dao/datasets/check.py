@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from dao.datasets.answer_key import MetricSettings, read_answer_key
 from dao.datasets.dataset import Dataset, difficulty_order, entry
 from dao.errors import FileError
+from dao.store.files import LFS_POINTER, NOT_PULLED
 from dao.store.names import natural_order
 from dao.store.run import subfolders
 from dao.wording import count, listing
@@ -97,18 +98,25 @@ def _context_problems(context: Path) -> Iterator[tuple[Path, str]]:
                 yield path, "looks like gold, and the agent can read it here"
             elif path.is_file() and not path.stat().st_size:
                 yield path, "is empty"
-            elif path.is_file() and path.suffix.lower() in _SQLITE_SUFFIXES:
-                with path.open("rb") as file:
-                    if file.read(16) != b"SQLite format 3\0":
-                        yield path, "is not a SQLite database"
-            elif path.is_file() and path.suffix.lower() in _TEXT_SUFFIXES and not _starts_as_utf8(path):
-                yield path, "is not UTF-8, so the SQL and document tools can't read it"
+            elif path.is_symlink() and not path.exists():
+                yield path, "is a link to nothing"
+            elif path.is_file() and not path.name.startswith(".") and (problem := _content_problem(path)):
+                yield path, problem
 
 
-def _starts_as_utf8(path: Path) -> bool:
-    with path.open("rb") as file:
-        try:
-            codecs.getincrementaldecoder("utf-8")().decode(file.read(2**20))
-        except UnicodeDecodeError:
-            return False
-    return True
+def _content_problem(path: Path) -> str | None:
+    suffix = path.suffix.lower()
+    try:
+        with path.open("rb") as file:
+            start = file.read(2**20 if suffix in _TEXT_SUFFIXES else len(LFS_POINTER))
+        if suffix in _TEXT_SUFFIXES:
+            codecs.getincrementaldecoder("utf-8")().decode(start)
+    except OSError as error:
+        return f"can't be read ({error.strerror})"
+    except UnicodeDecodeError:
+        return "is not UTF-8, so the SQL and document tools can't read it"
+    if start.startswith(LFS_POINTER):
+        return NOT_PULLED
+    if suffix in _SQLITE_SUFFIXES and not start.startswith(b"SQLite format 3\0"):
+        return "is not a SQLite database"
+    return None

@@ -10,7 +10,7 @@ from dao.errors import DaoError, FileError
 from dao.scoring.table_rules import TableRules
 from dao.store.files import read_json
 from dao.store.names import is_folder_name, natural_order, relative_path
-from dao.store.records import DatasetLocation, read_record
+from dao.store.records import DatasetLocation, parse_record
 from dao.store.run import subfolders
 
 DIFFICULTIES = ("easy", "medium", "hard", "extreme")
@@ -74,16 +74,17 @@ class Dataset:
         assert self.task_root is not None
         folder = self.task_root / task_id
         path = entry(folder, "task.json")
-        document = read_json(path)
+        document = read_json(path, typed=True)
         if not isinstance(document, dict):
             raise FileError(path, 'must hold one object, such as {"task_id": "task_1", "question": "…"}')
-        known = {key.strip().lower(): key for key in document}
+        # The benchmark reads only the exact key, so that one wins.
+        known = {key.strip().lower(): key for key in document} | {key: key for key in document}
         stated, question, difficulty = (
             document.pop(known.get(key), None) for key in ("task_id", "question", "difficulty")
         )
         if not isinstance(question, str) or not question.strip():
             raise FileError(path, "needs a `question`, as text")
-        if stated is not None and str(stated).strip().lower() != task_id.lower():
+        if stated is not None and str(stated).strip().lower() != task_id.strip().lower():
             raise FileError(path, f"has the task_id {stated!r}, but its folder is {task_id!r}; make them the same")
         level = str("" if difficulty is None else difficulty).strip().lower() or UNKNOWN_DIFFICULTY
         return Task(task_id, question.strip(), level, entry(folder, "context"), document)
@@ -99,7 +100,8 @@ class Dataset:
         return self.rules_root / f"{task_id}.json"
 
     def rules(self, task_id: str) -> TableRules:
-        return read_record(self.rules_file(task_id), TableRules)
+        path = self.rules_file(task_id)
+        return parse_record(path, read_json(path, typed=True), TableRules)
 
     def location_from(self, run_folder: Path) -> DatasetLocation:
         task_root, gold_root = (

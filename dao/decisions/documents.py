@@ -11,7 +11,7 @@ import rfc8785
 from dao.config.yaml_file import MAX_YAML_BYTES, parse_yaml, validate
 from dao.decisions.shapes import Pin, canonical_digest
 from dao.errors import FileError
-from dao.store.files import read_text
+from dao.store.files import json_fault, read_text, unique_keys
 from dao.store.records import Model
 
 SUFFIXES = (".json", ".yaml", ".yml")
@@ -54,13 +54,17 @@ def read_document(path: Path) -> Document:
 def read_value(path: Path) -> Any:
     """JSON or YAML, in which 1.0 has become 1, as in RFC 8785."""
     text = read_text(path, MAX_YAML_BYTES)
+    if not text.strip():
+        raise FileError(path, "is empty")
+    if path.suffix.lower() in (".csv", ".tsv"):  # YAML would take it for one long text.
+        raise FileError(path, "is a table, and must be JSON or YAML")
     try:
-        value = json.loads(text, object_pairs_hook=_unique) if is_json(path) else parse_yaml(path, text)
+        value = json.loads(text, object_pairs_hook=unique_keys) if is_json(path) else parse_yaml(path, text)
         canonical = json.loads(rfc8785.dumps(value), parse_int=_whole)
         return _in_order(canonical, value, _DEEPEST)
     except json.JSONDecodeError as error:
-        raise FileError(path, f"is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg})") from None
-    except rfc8785.CanonicalizationError as error:
+        raise FileError(path, json_fault(error)) from None
+    except (rfc8785.CanonicalizationError, UnicodeError) as error:
         raise FileError(path, f"holds what JSON can't state exactly ({error})") from None
     except RecursionError:
         raise FileError(path, f"is nested deeper than the limit of {_DEEPEST} levels") from None
@@ -70,15 +74,6 @@ def read_value(path: Path) -> Any:
 
 def is_json(path: Path) -> bool:
     return path.suffix.lower() == ".json"
-
-
-def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    mapping: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in mapping:
-            raise ValueError(f"has a duplicate key: `{key}` is given twice")
-        mapping[key] = value
-    return mapping
 
 
 def _whole(digits: str) -> int | float:

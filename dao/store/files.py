@@ -19,11 +19,16 @@ _MAX_INNER_DEPTH = 100
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
+LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+NOT_PULLED = "is a Git LFS pointer in place of the file; run `git lfs pull`"
+_CONFLICT = re.compile(r"^<{7} .*\n(?s:.*?)^={7}\r?$", re.MULTILINE)
+
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
         if not path.is_file():
-            raise FileError(path, "is not a file" if path.exists() else "does not exist")
+            hint = "; write paths with /, and no \\" if "\\" in path.name else ""
+            raise FileError(path, "is not a file" if path.exists() else f"does not exist{hint}")
         if path.stat().st_size > limit:
             raise FileError(path, f"is larger than the limit of {limit // 2**20} MB")
         return path.read_bytes()
@@ -32,40 +37,81 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
+    content = read_bytes(path, limit)
+    if content.startswith(LFS_POINTER):
+        raise FileError(path, NOT_PULLED)
     try:
-        return read_bytes(path, limit).decode("utf-8-sig")
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise NotUtf8Error(path, f"is not UTF-8 (line {line}); save it as UTF-8") from None
 
 
-def read_json(path: Path) -> Any:
+def leftover_in(text: str) -> str | None:
+    """What a chat or a merge left in a file of any format, worded to follow its name."""
+    if text.lstrip().startswith("```"):
+        return "is wrapped in a Markdown code fence; delete the lines with ```"
+    if (start := text.find("<<<<<<< ")) >= 0 and _CONFLICT.match(text, start):
+        line = text.count("\n", 0, start) + 1
+        return f"has a merge conflict at line {line}; resolve it"
+    return None
+
+
+def read_json(path: Path, typed: bool = False) -> Any:
+    """In a file that people have `typed`, a key that is given twice is a slip."""
     text = read_text(path)
     try:
-        return parse_json(text, MAX_JSON_DEPTH)
+        return parse_json(text, MAX_JSON_DEPTH, typed)
     except json.JSONDecodeError as error:
-        if not text.strip():
-            raise FileError(path, "is empty") from None
-        cut_off = error.msg.startswith("Unterminated") or (
-            error.pos >= len(text.rstrip()) - 5 and text.rstrip()[-1] not in "}]"
-        )
-        raise FileError(
-            path,
-            f"is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg.removesuffix(' at')})"
-            + ("; it seems to be cut off" if cut_off else ""),
-        ) from None
+        raise FileError(path, json_fault(error)) from None
     except ValueError as error:
         raise FileError(path, str(error)) from None
 
 
-def parse_json(text: str, max_depth: int = _MAX_INNER_DEPTH) -> Any:
+def json_fault(error: json.JSONDecodeError) -> str:
+    if not error.doc.strip():
+        return "is empty"
+    place = f"at line {error.lineno}, column {error.colno} ({error.msg.removesuffix(' at')})"
+    return leftover_in(error.doc) or "; ".join(filter(None, [f"is not valid JSON {place}", _json_remedy(error)]))
+
+
+def _json_remedy(error: json.JSONDecodeError) -> str | None:
+    before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :].rstrip()
+    if rest.startswith(("//", "/*", "#")):
+        return "JSON takes no comments"
+    if before.endswith(",") and rest.startswith(("}", "]")):
+        return "delete the comma before that bracket"
+    if rest.startswith(("'", "“", "”", "„")):
+        return 'write quotation marks as "'
+    if "escape" in error.msg:
+        return "write a backslash as \\\\"
+    if error.msg == "Extra data" and rest.startswith(("{", "[")):
+        return "it holds several documents, and must hold one"
+    if error.msg.startswith("Unterminated") or (len(rest) <= 5 and not (before + rest).endswith(("}", "]"))):
+        return "it seems to be cut off"
+    return None
+
+
+def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in mapping:
+            raise ValueError(f"has a duplicate key: `{key}` is given twice")
+        mapping[key] = value
+    return mapping
+
+
+def parse_json(text: str, max_depth: int = _MAX_INNER_DEPTH, unique: bool = False) -> Any:
     """Parse JSON as agents really write it, into values that can be written again as strict JSON.
 
     NaN, Infinity and numbers that a float would change become their own text; a lone surrogate becomes U+FFFD.
     """
     too_deep = ValueError(f"is nested deeper than the limit of {max_depth} levels")
+    as_object = unique_keys if unique else None
     try:
-        value = json.loads(text, parse_constant=str, parse_float=_float_if_exact, strict=False)
+        value = json.loads(
+            text, parse_constant=str, parse_float=_float_if_exact, object_pairs_hook=as_object, strict=False
+        )
     except RecursionError:
         raise too_deep from None
     level = [value] if isinstance(value, dict | list) else []

@@ -70,3 +70,23 @@ def test_names():
     slugs = [slug(name) for name in ("a/b", "a-b", "a b", "..", "数据", "模型", "x" * 300)]
     assert len(set(slugs)) == 7
     assert all(name.isascii() and name[0].isalnum() and "/" not in name and len(name) < 90 for name in slugs)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('// mine\n{"a": 1}', "no comments"),
+        ('{"a": 1,\n}', "comma"),
+        ("{“a”: 1}", "quotation marks"),
+        ('{"a": "C:\\data"}', "backslash"),
+        ('{"a": 1}\n{"a": 2}', "several documents"),
+        ('{"a": [1,', "cut off"),
+        ('{"a": 1, "a": 2}', "`a` is given twice"),
+        ("```json\n{}\n```", "code fence"),
+        ('{\r\n<<<<<<< HEAD\r\n"a": 1\r\n=======\r\n>>>>>>> b\r\n}', "merge conflict at line 2"),
+        ("version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n", "git lfs pull"),
+    ],
+)
+def test_a_slip_in_json_is_named(tmp_path, text, cause):
+    with pytest.raises(FileError, match=cause):
+        read_json(write(tmp_path / "a.json", text), typed=True)
