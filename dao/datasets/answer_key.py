@@ -1,9 +1,9 @@
 """A task's gold together with the metric that scores against it."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from dao.datasets.dataset import Dataset
 from dao.datasets.gold import read_gold
@@ -20,6 +20,12 @@ class MetricSettings(BaseModel, frozen=True):
     metric: MetricName
     penalty: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     name_rule: bool | None = None
+
+    @model_validator(mode="after")
+    def _needs_penalty(self) -> Self:
+        if self.metric == "columns" and self.penalty is None:
+            raise ValueError("the columns metric needs `penalty`")
+        return self
 
     @classmethod
     def choose(

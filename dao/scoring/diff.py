@@ -1,9 +1,9 @@
 """The stored cell diff: at most 200 rows, with the full counts."""
 
 from itertools import chain, islice, zip_longest
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from dao.scoring.column_alignment import Side
 from dao.scoring.comparison import Comparison
@@ -27,6 +27,13 @@ class DiffCell(BaseModel):
     gold: Value | None = None
     predicted: Value | None = None
 
+    @model_validator(mode="after")
+    def _has_its_sides(self) -> Self:
+        sides = {"equal": bool(self.gold) == bool(self.predicted), "missing": self.gold, "extra": self.predicted}
+        if not sides.get(self.mark, self.gold and self.predicted):
+            raise ValueError(f"a cell that is {self.mark} lacks a value")
+        return self
+
 
 class DiffRow(BaseModel):
     mark: Mark
@@ -45,6 +52,12 @@ class Diff(BaseModel):
     columns: list[DiffColumn]
     rows: list[DiffRow]
     row_counts: dict[Mark, int]
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if any(len(row.cells) != len(self.columns) for row in self.rows):
+            raise ValueError("each row needs a cell for each column")
+        return self
 
 
 def make_diff(comparison: Comparison) -> Diff:

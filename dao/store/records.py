@@ -1,8 +1,10 @@
 """The versioned JSON files of a run, and the one way in which they are read and written."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, Field, ValidationError
 
@@ -19,6 +21,8 @@ AnyCase = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, 
 ATTENDED = "assistant"
 """The type of an agent that called our tools from outside, and so can't be started again."""
 UNDER_WAY = ("pending", "running", "waiting")
+# Nothing that we measure comes near it, and sums and squares of smaller figures stay finite.
+_LARGEST_FIGURE = 1e100
 
 
 class Record(BaseModel):
@@ -157,9 +161,36 @@ def parse_record(path: Path, document: object, kind: type[Model]) -> Model:
             cause = f"has format version {version}, and this dao reads up to {newest}; upgrade data-agent-observatory"
             raise NewerFormatError(path, cause)
     try:
-        return kind.model_validate(document)
+        record = kind.model_validate(document)
     except ValidationError as error:
         raise FileError(path, f"is not in the expected form ({first_problem(error)})") from None
+    if (place := _wild_figure(record)) is not None:
+        raise FileError(path, f"is not in the expected form ({place[1:]}: is infinite, too large or not a number)")
+    return record
+
+
+def _wild_figure(value: object) -> str | None:
+    """Where it is. Pydantic lets NaN and Infinity into a float, and nothing could then be added up or written."""
+    if isinstance(value, BaseModel):
+        parts: Iterable[tuple[object, object]] = ((name, getattr(value, name)) for name in _figures_in(type(value)))
+    elif isinstance(value, dict | list | tuple):
+        parts = value.items() if isinstance(value, dict) else enumerate(value)
+    else:
+        return "" if isinstance(value, int | float) and not abs(value) < _LARGEST_FIGURE else None
+    for key, part in parts:
+        if part is not None and (place := _wild_figure(part)) is not None:
+            return f".{key}{place}"
+    return None
+
+
+@cache
+def _figures_in(kind: type[BaseModel]) -> list[str]:
+    """The fields that are typed to hold numbers. An agent's own values may be of any size."""
+
+    def may_hold(hint: Any) -> bool:
+        return hint in (int, float) or hasattr(hint, "model_fields") or any(map(may_hold, get_args(hint)))
+
+    return [name for name, field in kind.model_fields.items() if may_hold(field.annotation)]
 
 
 def first_problem(error: ValidationError) -> str:

@@ -31,9 +31,18 @@ def guarded(value: object) -> object:
 
 
 def read_sheet(path: Path, kind: type[Model]) -> Iterator[Model]:
+    """These files invite a look in a spreadsheet, which may then save them in its own way."""
+    lines = csv.reader(io.StringIO(read_text(path), newline=""))
+    rows = (row for row in lines if any(row))
     try:
-        for row in csv.DictReader(io.StringIO(read_text(path), newline=""), restkey="", restval=""):
-            cells = {column: cell.removeprefix("'") for column, cell in row.items() if column and cell}
+        header = next(rows, [])
+        if missing := [name for name, field in kind.model_fields.items() if field.is_required() and name not in header]:
+            fault = "is not separated by commas" if len(header) == 1 else f"has no column {missing[0]}"
+            raise FileError(path, fault if header else "is empty")
+        for row in rows:
+            if len(row) != len(header):
+                raise FileError(path, f"has {len(row)} cells on line {lines.line_num}, and its header {len(header)}")
+            cells = {column: cell.removeprefix("'") for column, cell in zip(header, row, strict=True) if cell}
             yield parse_record(path, cells, kind)
     except csv.Error as error:
         raise FileError(path, f"is not valid CSV ({error})") from None

@@ -90,3 +90,23 @@ def test_names():
 def test_a_slip_in_json_is_named(tmp_path, text, cause):
     with pytest.raises(FileError, match=cause):
         read_json(write(tmp_path / "a.json", text), typed=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("text;number\na;1,5\n", "not separated by commas"),
+        ("text,number,more\na,1", "2 cells on line 2"),
+        ("text,count\na,1\n", "no column number"),
+        ("text,number\na,inf\n", "number: is infinite"),
+        ("", "is empty"),
+    ],
+)
+def test_a_sheet_that_was_changed_or_cut_off_is_refused(tmp_path, text, cause):
+    with pytest.raises(FileError, match=cause):
+        list(read_sheet(write(tmp_path / "a.csv", text), Line))
+
+
+def test_a_spreadsheet_may_add_a_bom_and_empty_rows(tmp_path):
+    path = write(tmp_path / "a.csv", "\ufeffnumber,text\r\n1,a\r\n,\r\n\r\n")
+    assert list(read_sheet(path, Line)) == [Line(text="a", number=1)]
