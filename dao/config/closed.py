@@ -22,6 +22,8 @@ class Closed(BaseModel):
         if unknown:
             close = difflib.get_close_matches(unknown[0].lower(), keys, 1)
             hint = f"did you mean `{close[0]}`?" if close else f"the keys here are {', '.join(keys)}"
+            if unknown[0] != unknown[0].strip():
+                hint = "it has a space in it that isn't a plain one; type its indentation again"
             raise UnknownKeyError(unknown[0], hint)
         return given
 

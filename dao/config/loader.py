@@ -19,7 +19,7 @@ from dao.store.records import PromptVersion
 from dao.store.redaction import Redactor, secrets_in_environment
 
 VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^}]*))?\}")
-_FRONT_MATTER = re.compile(r"---\n(.*?)\n---(?:\n|\Z)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"---[ \t]*(\n.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class LoadedAgent:
 
 
 def load_agent(path: Path, environment: Mapping[str, str] = os.environ) -> LoadedAgent:
-    document, kit = read_yaml(path), KitSettings()
+    document, kit = read_yaml(path, keep_spelling=True), KitSettings()
     if is_kit_config(document):
         section = document.pop("agent")
         document, kit = split_kit_config(path, section, substitute(path, document, environment)[0])

@@ -35,8 +35,8 @@ class Service(Closed):
         text = key.get_secret_value().strip() if key else ""
         if not (text.isascii() and text.isprintable()):
             raise ValueError("may hold only printable ASCII characters")
-        if re.fullmatch(r"\$[A-Z_][A-Z0-9_]*", text):
-            raise ValueError("a variable needs braces, as in ${MODEL_API_KEY}")
+        if re.fullmatch(r"\$[A-Z_][A-Z0-9_]*|%\w+%|\$env:\w+|\$\{.*\}", text):
+            raise ValueError("a variable needs braces around its bare name, as in ${MODEL_API_KEY}")
         return SecretStr(text) if text else None
 
     def _require_azure_fields(self) -> None:

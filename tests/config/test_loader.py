@@ -105,3 +105,33 @@ def test_a_secret_in_any_field_is_removed_and_its_source_kept(tmp_path):
 def test_yaml_scalars_stay_as_typed(tmp_path):
     path = write(tmp_path / "a.yaml", "row: [no, 2024-03-01, 01234, 1:27, 7, -1.5, true, null]\nempty:")
     assert read_yaml(path) == {"row": ["no", "2024-03-01", "01234", "1:27", 7, -1.5, True, None], "empty": None}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("model:\xa0\n  name: m\nname: x", "line 1 has a no-break"),
+        ("model:\n\xa0\xa0name: m", "isn't a plain one"),
+        (f"```yaml\n{MODEL}```", "code fence"),
+        (MODEL + 'instructions: {file: "C:\\Users\\p.md"}', "write a backslash"),
+        (MODEL + "instructions: {file: prompts\\p.md}", "write paths with /"),
+        (MODEL + "test_cases:\n- name: a\n  input: Who was #1 in May?", "line 4 .a # would cut"),
+        (MODEL + "tools:\n# - name: a", "tools: has no value"),
+        (MODEL + "name: x\x1a", "line 2 .it holds a control"),
+        (MODEL + "name: !!bool x", "!!tag"),
+        (MODEL + "name: !!timestamp x", "!!tag"),
+        ("model: {name: m, api_key: '%MY_KEY%'}", "needs braces"),
+        ("model:\n  name: m\n  api_key: ${{ secrets.KEY }}", "needs braces"),
+        ("type: command\ncommand: [a, true]", "command.1: must be text, so quote it"),
+    ],
+)
+def test_a_slip_of_pasting_or_typing_is_named(tmp_path, text, message):
+    with pytest.raises(FileError, match=message):
+        load(tmp_path, text)
+
+
+def test_a_number_keeps_its_spelling_where_text_is_wanted(tmp_path):
+    text = "type: command\ncommand: [uv, --python, 3.10]\nmax_steps: 5 #10\ntask_timeout_seconds: 1.50\n"
+    config = load(tmp_path, text + "test_cases: [{name: 1.10, input: q, ground_truth: 2.50}]").config
+    assert (config.command[2], config.test_cases[0].name) == ("3.10", "1.10")
+    assert [repr(config.task_timeout_seconds), str(config.test_cases[0].ground_truth)] == ["1.5", "2.5"]
