@@ -7,27 +7,32 @@ from pathlib import Path
 
 from dao.errors import FileError
 from dao.scoring.cells import normalise, parse_number
-from dao.scoring.slips import DECIMAL_COMMA, GROUPED_DIGITS
-from dao.scoring.stray_rows import is_heading, is_total
+from dao.scoring.slips import DECIMAL_COMMA, GROUPED_DIGITS, ODD_MINUS
+from dao.scoring.stray_rows import is_comment, is_heading, is_json, is_rule, is_total
 from dao.scoring.table import Table, TableTooLargeError, is_blank, numbered_rows
-from dao.store.files import read_text, to_utf8
+from dao.store.files import leftover_in, read_text, to_utf8
 from dao.store.masking import one_line
 
 _SEPARATORS = (",", ";", "\t")
-_EXCEL_HINT = re.compile(r"sep=([,;\t|])\r?\n", re.IGNORECASE)
+_EXCEL_HINT = re.compile(r"sep=([,;\t|])(?:\r\n|\r|\n)", re.IGNORECASE)
 _RESPELLED = {
     re.compile(shape): meaning
     for shape, meaning in (
         (GROUPED_DIGITS.pattern, "a number with separators in it"),
         (DECIMAL_COMMA.pattern, "a number with a decimal comma"),
-        (r"[$€£¥] ?-?[0-9][0-9,.]*|-?[0-9][0-9,.]* ?[%€]", "a number with a sign or unit"),
+        (r"-?[$€£¥] ?-?[0-9][0-9,.]*|-?[0-9][0-9,.]* ?[%€]", "a number with a sign or unit"),
+        (ODD_MINUS.pattern, "a negative number without a plain minus"),
+        (r"=\".*\"|'-?[0-9.]+", "a spreadsheet's way to mark text"),
         (r"[０-９]+(?:．[０-９]+)?", "a number in full-width digits"),
         (r"[0-9]{1,2}([/.-])[0-9]{1,2}\1[0-9]{2,4}(?: .*)?", "a date that isn't ISO"),
         (r"[0-9]{4}([/.])[0-9]{1,2}\1[0-9]{1,2}(?: .*)?", "a date that isn't ISO"),
         (r"(?:[0-9]{1,2}[ -][A-Z][a-z]{2,8}[ -]|[A-Z][a-z]{2,8} [0-9]{1,2}, )[0-9]{2,4}", "a date that isn't ISO"),
-        (r"#(?:DIV/0!|N/A|NAME\?|NUM!|REF!|VALUE!)", "a spreadsheet's error"),
+        (r"#(?:DIV/0!|N/A|NAME\?|NUM!|REF!|VALUE!|#{4,})", "a spreadsheet's error"),
     )
 }
+# Excel saves a number of 12 digits or more as it shows it.
+_SHORTENED = re.compile(r"-?[0-9]\.[0-9]{3,5}E\+(?:1[1-9]|[2-9][0-9])")
+_CONTROL = re.compile(r"[\0\x1a\x1b]")
 
 Rows = list[tuple[int, list[str]]]
 
@@ -45,6 +50,8 @@ class _AmbiguousError(ValueError):
 
 def read_gold(path: Path, typed_columns: int | None = None) -> Gold:
     """`typed_columns` is the number of columns in the task's scoring rules, which settle most doubts."""
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise FileError(path, "is a workbook; save its sheet as CSV in UTF-8")
     text = read_text(path)
     try:
         gold = _parse(text, typed_columns)
@@ -55,15 +62,22 @@ def read_gold(path: Path, typed_columns: int | None = None) -> Gold:
 
 
 def _parse(text: str, typed_columns: int | None) -> Gold:
-    if text.lstrip().startswith("```"):
-        raise _AmbiguousError("is wrapped in a Markdown code fence; delete the lines with ```")
+    if leftover := leftover_in(text):
+        raise _AmbiguousError(leftover)
+    if is_json(text):
+        raise _AmbiguousError("holds JSON; save it as CSV, with a header")
     if hint := _EXCEL_HINT.match(text):
         text = "\n" + text[hint.end() :]
     lines = re.split(r"\r\n|\r|\n", text)
+    if len(lines) > 1 and "|" in lines[0] and "|" in lines[1] and is_rule(lines[1]):
+        raise _AmbiguousError("holds a Markdown table; save it as CSV")
     separator, rows = _split(text, lines, (hint[1],) if hint else _SEPARATORS, typed_columns)
     header, data = rows[0][1], rows[1:]
     _check_header(rows)
     doubts = []
+    if control := _CONTROL.search(text):
+        number = next(number for number, line in enumerate(lines, 1) if control[0] in line)
+        doubts.append(f"has the control character {control[0]!a} on line {number}, which is scored as data")
     for number, row in data:
         if len(row) > 1 and not "".join(row).strip() and '"' not in lines[number - 1]:
             doubt = f"has only separators on line {number}, which the benchmark counts as a row of nulls"
@@ -184,16 +198,32 @@ def _check_single_column(rows: Rows, lines: list[str]) -> None:
 
 def _doubts(rows: Rows) -> list[str]:
     doubts = {}
-    if len(rows) > 1 and all(parse_number(name.strip()) is not None for name in rows[0][1]):
+    header, sample = rows[0][1], [row for _, row in rows[1:200]]
+    if len(header) == 1 and sample:
+        if is_comment(header[0]):
+            doubts["comment"] = "starts with a comment, which is taken as the header, so the next line is data"
+        if is_rule(sample[0][0]):
+            doubts["heading"] = f"has a ruled line on line {rows[1][0]}, which is scored as data"
+        for mark in "|，":
+            if {row[0].count(mark) for row in sample} == {header[0].count(mark)} != {0}:
+                doubts["separator"] = f"has “{mark}” in every line, which is no separator, so it is one column"
+    elif sample and header[0] in ("", "Unnamed: 0") and all(row[0].isdigit() for row in sample):
+        doubts["index"] = "has a first column with no name, which is scored though it looks like row numbers"
+    if sample and all(parse_number(name.strip()) is not None for name in header):
         doubts["header"] = "has only numbers in its first line, which is taken as the header and not scored"
     if len(rows) > 2 and is_heading(rows[1][1], [row for _, row in rows[2:22]]):
-        doubts["heading"] = f"has what may be a second header on line {rows[1][0]}, which is scored as data"
+        doubts.setdefault("heading", f"has what may be a second header on line {rows[1][0]}, which is scored as data")
     if len(rows) > 2 and is_total(rows[-1][1]):
         doubts["total"] = f"has a total on line {rows[-1][0]}, which is scored as data"
     for number, row in rows[1:200]:
         for cell in row:
-            if len(cell) < 40 and not cell[-1:].isalpha() and parse_number(cell) is None:
-                kind = next((kind for shape, kind in _RESPELLED.items() if shape.fullmatch(cell.strip())), None)
+            if _SHORTENED.fullmatch(cell):
+                doubts.setdefault("digits", f"has “{cell}” on line {number}, whose digits a spreadsheet may have cut")
+            elif cell.startswith(' "') and cell.endswith('"'):
+                doubts.setdefault("quote", f"has a space before a quotation mark on line {number}, so the marks count")
+            elif len(cell) < 40 and not cell.removesuffix("AM").removesuffix("PM")[-1:].isalpha():
+                shapes = _RESPELLED.items() if parse_number(cell) is None else ()
+                kind = next((kind for shape, kind in shapes if shape.fullmatch(cell.strip())), None)
                 if kind and kind not in doubts:
                     doubts[kind] = f"has “{one_line(cell, 40)}” on line {number}, {kind}, which is compared as text"
     return list(doubts.values())

@@ -14,6 +14,7 @@ from dao.wording import count
 _DRESSED_NUMBER = re.compile(r"([$€£¥]?) ?([+-]?[0-9][0-9,.' _\u00a0\u202f]*?) ?(%|[$€£¥元]|[A-Za-z°]{1,12})?")
 GROUPED_DIGITS = re.compile(r"[+-]?[0-9]{1,3}(?:[,' _\u00a0\u202f][0-9]{3})+(?:\.[0-9]+)?")
 DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+(?:[. ][0-9]{3})*,[0-9]+(?:[eE][+-]?[0-9]+)?")
+ODD_MINUS = re.compile(r"[−–]([0-9][0-9,.]*)|\(([0-9][0-9,]*\.[0-9]+)\)|([0-9][0-9,]*\.[0-9]+)-")
 _DATE_SPELLINGS = (
     *("%Y/%m/%d", "%Y.%m.%d", "%Y-%m-%d", "%Y年%m月%d日", "%m/%d/%Y", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%m-%Y"),
     *("%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%d-%b-%Y", "%d-%b-%y"),
@@ -99,6 +100,9 @@ def shared_slip(pairs: Iterable[tuple[str, str]]) -> Slip | None:
 def undress(text: str) -> tuple[Decimal | None, str]:
     """The number that a person would read in a cell, and what it was dressed in."""
     number, dress = parse_number(text), ""
+    if number is None and (negative := ODD_MINUS.fullmatch(text)):
+        size, _ = undress("".join(negative.groups("")))
+        return (None, "") if size is None else (-size, "spelling of the minus")
     if number is None and len(text) < 60 and (parts := _DRESSED_NUMBER.fullmatch(text)):
         digits, mark = parts[2], parts[1] or parts[3]
         # "5 million" is not 5 with a unit, though "5 m" may be.
@@ -162,6 +166,8 @@ def _text_slip(gold: str, predicted: str) -> str | None:
     lower_gold, lower = gold.casefold(), predicted.casefold()
     if lower_gold == lower:
         return "only the letter case differs"
+    if not gold.isascii() and predicted in (gold.encode().decode(page, "replace") for page in ("cp1252", "latin-1")):
+        return "the text is right, but garbled, as if UTF-8 data had been read in another encoding"
     if _visible(gold) == _visible(predicted):
         return "they look alike, but differ in invisible characters or Unicode form"
     if lower_gold in _NULL_LOOKALIKES and lower in _NULL_LOOKALIKES:

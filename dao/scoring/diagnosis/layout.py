@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from dao.scoring.cells import parse_number
 from dao.scoring.diagnosis import phrases
-from dao.scoring.stray_rows import is_heading, is_total
-from dao.scoring.table import Table, TableTooLargeError, parse_prediction
+from dao.scoring.stray_rows import is_comment, is_heading, is_json, is_rule, is_total
+from dao.scoring.table import Table, TableTooLargeError, parse_prediction, prediction_text
 from dao.scoring.verdict import PERFECT, Metric
+from dao.store.files import parse_json
 from dao.wording import count
 
 _SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "vertical bars"}
+_CONTROL = r"[\0\x1a]|\x1b\[[0-9;]*m"
 
 
 class Repair(NamedTuple):
@@ -45,6 +47,14 @@ def _repairs(text: str, gold: Table, prediction: Table) -> Iterator[Repair]:
         lines = [line.strip().strip("|") for line in text.splitlines() if line.strip("-|: ")]
         table = parse_prediction("\n".join(lines), "|")
         yield Repair("malformed_csv", "the file holds a Markdown table", "as CSV", table, True)
+    if hint := re.match(r"sep=([,;\t|])[\r\n]+", text):
+        clause = "the file starts with Excel's sep= line, which the benchmark takes for the header"
+        yield Repair("malformed_csv", clause, "as plain CSV", parse_prediction(text[hint.end() :], hint[1]), True)
+    if is_json(text) and (table_in_json := _json_table(text)):
+        yield Repair("malformed_csv", "the file holds JSON", "as CSV", table_in_json, True)
+    if re.search(_CONTROL, text):
+        clause = "the file holds control characters, such as NUL or colour codes"
+        yield Repair("malformed_csv", clause, "without them", parse_prediction(re.sub(_CONTROL, "", text)))
     for separator, name in _SEPARATORS.items():
         if any(separator in cell for cell in prediction.header):
             table = parse_prediction(text, separator)
@@ -59,7 +69,7 @@ def _repairs(text: str, gold: Table, prediction: Table) -> Iterator[Repair]:
         clause = "the file has no header, so its first row is taken for the column names and lost"
         yield Repair("missing_header", clause, "with a header", table, evident)
     if surplus > 0:
-        yield from _surplus_lines(prediction, surplus)
+        yield from _surplus_lines(prediction, surplus, gold.header)
     if (prediction.height, prediction.width) == (gold.width, gold.height) != (1, 1) and gold.height != gold.width:
         table = Table.from_rows([""] * prediction.height, prediction.columns)
         yield Repair("wrong_shape", "the table lies on its side, with columns where gold has rows", "transposed", table)
@@ -74,7 +84,17 @@ def _repairs(text: str, gold: Table, prediction: Table) -> Iterator[Repair]:
         yield Repair("wrong_shape", clause, "with a row for each", table, evident)
 
 
-def _surplus_lines(prediction: Table, surplus: int) -> Iterator[Repair]:
+def _json_table(text: str) -> Table | None:
+    """Of {columns, rows}, or of records."""
+    match parse_json(text):
+        case {"columns": list(columns), "rows": list(rows)} if all(isinstance(row, list) for row in rows):
+            return parse_prediction(prediction_text(columns, rows))
+        case [dict(first), *others] if all(isinstance(one, dict) and one.keys() == first.keys() for one in others):
+            return parse_prediction(prediction_text([*first], [[*map(one.get, first)] for one in (first, *others)]))
+    return None
+
+
+def _surplus_lines(prediction: Table, surplus: int, gold_header: list[str]) -> Iterator[Repair]:
     rows = list(prediction.rows())
     filled = [row for row in rows if "".join(row).strip()]
     if any(prediction.header) and tuple(prediction.header) in rows[1:]:
@@ -84,7 +104,13 @@ def _surplus_lines(prediction: Table, surplus: int) -> Iterator[Repair]:
     elif len(rows) - len(filled) == surplus:
         clause = f"the file has {count(surplus, 'row')} of empty cells, which the benchmark counts as nulls"
         yield Repair("malformed_csv", clause, "without that", Table.from_rows(prediction.header, filled))
-    elif surplus <= 4 and _is_title(prediction.header, rows[:surplus], rows[surplus:]):
+    elif is_rule(rows[0][0]):
+        clause = "the file is a printed table, whose ruled line counts as data"
+        body = [row for row in rows[1:] if not re.fullmatch(r"\([0-9]+ rows?\)", row[0])]
+        yield Repair("malformed_csv", clause, "as CSV", Table.from_rows(prediction.header, body))
+    elif surplus <= 4 and (
+        list(rows[surplus - 1]) == gold_header or _is_title(prediction.header, rows[:surplus], rows[surplus:])
+    ):
         clause = (
             f"the file starts with {phrases.value(prediction.header[0])} above its header, so the header counts as data"
         )
@@ -101,4 +127,4 @@ def _is_title(first_line: list[str], lines_to_header: list[tuple[str, ...]], dat
     if len(first_line) > 1:
         return not any("".join(line[1:]).strip() for line in (first_line, *lines_to_header[:-1]))
     # In one column of text, a header under a title looks just like a surplus row.
-    return is_heading(lines_to_header[-1], data)
+    return is_comment(first_line[0]) or is_heading(lines_to_header[-1], data)
