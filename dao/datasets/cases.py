@@ -1,5 +1,7 @@
 """Makes a dataset of the `test_cases` in agent.yaml."""
 
+import csv
+import io
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -8,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from dao.config.blocks import TestCase, TestFile
-from dao.datasets.dataset import Dataset
+from dao.datasets.dataset import Dataset, is_reserved
 from dao.datasets.free_form import new_question_folder
 from dao.datasets.gold import read_gold
 from dao.errors import DaoError, FileError
 from dao.progress import Progress
-from dao.scoring.table import prediction_text
+from dao.scoring.table import cell_text, prediction_text
 from dao.store import names
 from dao.store.files import to_json, write_atomically
 from dao.wording import suggest
@@ -30,6 +32,8 @@ def cases_as_dataset(
         root = parent / "test_cases"
         for case in cases:
             task_id = case.name if names.is_folder_name(case.name) else names.slug(case.name)
+            if is_reserved(task_id):
+                raise DaoError(f"The test case {case.name} needs another name: a run's own files may have that one.")
             task = root / "input" / task_id
             write_atomically(task / "task.json", to_json({"task_id": task_id, "question": case.input}))
             (task / "context").mkdir()
@@ -50,10 +54,20 @@ def cases_as_dataset(
 
 def _write_gold(case: TestCase, path: Path) -> None:
     try:
-        write_atomically(path, prediction_text(*_table(case.ground_truth)))
+        write_atomically(path, _gold_text(*_table(case.ground_truth)))
         read_gold(path)
     except (ValueError, FileError) as error:
         raise DaoError(f"The ground_truth of the test case {case.name} {getattr(error, 'cause', error)}.") from None
+
+
+def _gold_text(columns: list[Any], rows: list[list[Any]]) -> str:
+    """Quoted where the reader of gold would otherwise take a cell's own marks for the file's layout."""
+    cells = [[*map(cell_text, row)] for row in (columns, *rows)]
+    has_marks = any(mark in cell for row in cells for cell in row for mark in ";\t|`[{")
+    is_blank = any(not "".join(row).strip() for row in cells)
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL if has_marks or is_blank else csv.QUOTE_MINIMAL).writerows(cells)
+    return text.getvalue()
 
 
 def _table(truth: Any) -> tuple[list[Any], list[list[Any]]]:
@@ -104,34 +118,54 @@ def _unused(target: Path, source: Path) -> Path:
 
 
 def _sheets(file: TestFile, source: Path) -> dict[str, str]:
-    import openpyxl
     from openpyxl.utils.cell import range_boundaries
 
     try:
         left, top, right, bottom = range_boundaries(file.range.upper().replace(" ", "")) if file.range else (None,) * 4
     except ValueError:
         raise FileError(source, f"has no range {file.range!r}; write one like A1:D20") from None
-    try:
-        workbook = openpyxl.load_workbook(source, read_only=True, data_only=True)
-    except Exception as error:
-        raise FileError(source, f"is no readable workbook ({error})") from None
     tables = {}
-    with closing(workbook):
+    with _workbook(source, values=True) as workbook, _workbook(source, values=False) as as_typed:
         sheets = [
             sheet for sheet in workbook.worksheets if (file.sheet or sheet.title).casefold() == sheet.title.casefold()
         ]
         if not sheets or (file.range and len(sheets) > 1):
             raise FileError(source, f"needs a `sheet` that it has. {suggest(file.sheet or '', workbook.sheetnames)}")
         for sheet in sheets:
-            sheet.reset_dimensions()  # Some programs state a wrong size.
-            cells = sheet.iter_rows(top, bottom, left, right, values_only=True)
-            if rows := [[*map(_cell, row)] for row in cells if any(cell is not None for cell in row)]:
-                header, *body = ([*row, *[None] * (max(map(len, rows)) - len(row))] for row in rows)
+            cells = _values(source, sheet, as_typed[sheet.title], (top, bottom, left, right))
+            if rows := [row for row in cells if any(cell is not None for cell in row)]:
+                width = max(map(len, rows))
+                header, *body = ([*row, *[None] * (width - len(row))] for row in rows)
                 parts = [source.stem, *[sheet.title] * (len(workbook.worksheets) > 1), *filter(None, [file.range])]
                 tables["_".join(parts).replace(":", "_") + ".csv"] = prediction_text(header, body)
     if not tables:
-        raise FileError(source, "has no values there; a formula has one only once a spreadsheet has saved it")
+        raise FileError(source, "has no values there")
     return tables
+
+
+@contextmanager
+def _workbook(source: Path, values: bool) -> Iterator[Any]:
+    import openpyxl
+
+    try:
+        with closing(openpyxl.load_workbook(source, read_only=True, data_only=values)) as workbook:
+            yield workbook
+    except FileError:
+        raise
+    except Exception as error:  # A sheet is parsed only as it is read, and each layer has errors of its own.
+        raise FileError(source, f"is no readable workbook ({error})") from None
+
+
+def _values(source: Path, sheet: Any, as_typed: Any, bounds: tuple[int | None, ...]) -> Iterator[list[Any]]:
+    for one in (sheet, as_typed):
+        one.reset_dimensions()  # Some programs state a wrong size.
+    for row, typed_row in zip(sheet.iter_rows(*bounds), as_typed.iter_rows(*bounds), strict=True):
+        for cell, typed in zip(row, typed_row, strict=True):
+            # A formula whose result is empty text has the type of a text.
+            if typed.data_type == "f" and cell.value is None and cell.data_type == "n":
+                place = f"{sheet.title}!{typed.coordinate}"
+                raise FileError(source, f"has a formula with no value in {place}; open it in a spreadsheet and save it")
+        yield [_cell(cell.value) for cell in row]
 
 
 def _cell(value: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 
 from dao.errors import DaoError, FileError
 from dao.scoring.table_rules import TableRules
+from dao.store import names
 from dao.store.files import read_json
 from dao.store.names import is_folder_name, natural_order, relative_path
 from dao.store.records import DatasetLocation, parse_record
@@ -32,6 +33,12 @@ def difficulty_order(difficulty: str) -> tuple[int, str]:
     if difficulty in DIFFICULTIES:
         return DIFFICULTIES.index(difficulty), ""
     return len(DIFFICULTIES) + (difficulty == UNKNOWN_DIFFICULTY), difficulty
+
+
+def is_reserved(task_id: str) -> bool:
+    """Whether a run could have a file or folder of its own by this name."""
+    folders = (names.TASK_EVALUATIONS, names.BASELINE, names.DECISIONS, names.PACK_CHARTS)
+    return task_id.casefold() in folders or task_id.casefold().endswith((".json", ".jsonl", ".csv", ".md", ".log"))
 
 
 def entry(folder: Path, name: str) -> Path:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 
+from dao.datasets.dataset import is_reserved
 from dao.errors import DaoError, FileError
 from dao.interchange.found import FoundTask, Origin
 from dao.interchange.sources import find_tasks
@@ -22,12 +23,6 @@ from dao.store.runs import claim_folders, require_run_id
 from dao.traces.stored import to_stored
 
 
-def _is_reserved(name: str) -> bool:
-    """Whether a run could have a file or folder of its own by this name."""
-    folders = (names.TASK_EVALUATIONS, names.BASELINE, names.DECISIONS, names.PACK_CHARTS)
-    return name in folders or name.endswith((".json", ".jsonl", ".csv", ".md", ".log"))
-
-
 @dataclass
 class _Draft:
     folder: Path
@@ -37,7 +32,7 @@ class _Draft:
 
     def add(self, task: FoundTask, redactor: Redactor) -> None:
         trace, record = task.trace, self.record
-        is_safe = names.is_folder_name(trace.task_id) and not _is_reserved(trace.task_id.casefold())
+        is_safe = names.is_folder_name(trace.task_id) and not is_reserved(trace.task_id)
         trace.task_id = trace.task_id if is_safe else f"task_{names.slug(trace.task_id)}"
         if trace.task_id.casefold() in self.taken:
             raise FileError(task.files[0], f"has the task {trace.task_id} a second time; import each try on its own")

@@ -62,7 +62,7 @@ def read_eval_log(path: Path) -> Iterator[FoundTask]:
 
 
 def _require_version(path: Path, header: dict[str, Any]) -> None:
-    if header["version"] not in (2, 3):  # A few releases wrote 3, with the layout of 2.
+    if header["version"] not in (2, 3, "2", "3"):  # A few releases wrote 3, with the layout of 2.
         raise FileError(path, f"is an Inspect log of version {str(header['version'])[:20]}, and dao reads 2 and 3")
 
 

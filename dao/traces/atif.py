@@ -43,7 +43,7 @@ def read_atif(parts: Sequence[dict[str, Any]], task_id: str) -> Trace:
             or not all(isinstance(step, dict) and "source" in step for step in steps)
         ):
             raise ValueError("is damaged: ATIF needs `steps`, a list of objects with a `source`")
-    raw_steps, ours = [step for part in parts for step in part["steps"]], Fields(our_part(parts[-1]))
+    raw_steps, ours = [_with_source(step) for part in parts for step in part["steps"]], Fields(our_part(parts[-1]))
     agent = Fields(parts[0].get("agent"))
     question = next((text_of_parts(step.get("message")) for step in raw_steps if step["source"] == "user"), None)
     kept = (step for step in raw_steps if not our_part(step).get("is_question"))
@@ -77,6 +77,14 @@ def read_atif(parts: Sequence[dict[str, Any]], task_id: str) -> Trace:
         key: parts[-1][key] for key in ("notes", "final_metrics", "subagent_trajectories") if parts[-1].get(key)
     }
     return trace
+
+
+def _with_source(step: dict[str, Any]) -> dict[str, Any]:
+    """Under any other word, the agent's requests and its answer would go uncounted."""
+    source = as_text(step["source"]).strip().lower()
+    if source not in ("system", "user", "agent"):
+        raise ValueError(f"has a step whose `source` is {source[:40]!r}, and ATIF knows system, user and agent")
+    return step | {"source": source}
 
 
 def _step(index: int, raw: dict[str, Any], usual_model: object) -> Step:

@@ -7,6 +7,7 @@ from dao.store.files import parse_json, to_json
 from dao.traces.trace import ToolCall
 
 _LARGEST_FIGURE = 1e15
+_FLAGS = dict.fromkeys(("true", "yes", "1", "1.0"), True) | dict.fromkeys(("false", "no", "0", "0.0"), False)
 
 
 class Fields:
@@ -26,7 +27,7 @@ class Fields:
         return as_text(self.take(*keys))
 
     def flag(self, key: str) -> bool | None:
-        flag = {"true": True, "1": True, "false": False, "0": False}.get(str(self.rest.get(key)).lower())
+        flag = _FLAGS.get(str(self.rest.get(key)).strip().lower())
         if flag is not None:
             del self.rest[key]
         return flag

@@ -1,8 +1,16 @@
+from contextlib import nullcontext
+from zipfile import ZipFile
+
+import openpyxl
 import pytest
 
+from dao.config import blocks
+from dao.datasets.cases import cases_as_dataset
 from dao.datasets.check import check_dataset
 from dao.datasets.dataset import DatasetChoice
+from dao.datasets.gold import read_gold
 from dao.errors import DaoError
+from dao.progress import SILENT
 from tests.project import write
 
 
@@ -73,3 +81,47 @@ def test_check_holds_gold_against_its_scoring_rules(project):
         errors, ["a whole number", "describe 1", "needs `comparison`", "does not exist"], strict=True
     ):
         assert words in message
+
+
+def dataset_of(folder, **case):
+    cases = [blocks.TestCase.model_validate({"name": "a", "input": "How many?"} | case)]
+    with cases_as_dataset(cases, folder, folder / "runs", False, SILENT) as dataset:
+        return dataset
+
+
+@pytest.mark.parametrize("rows", [[["a;b"], ["c;d"]], [[" "]], [["x", "1"], ["", ""]]])
+def test_a_ground_truth_is_gold_as_it_was_written(tmp_path, rows):
+    gold = read_gold(dataset_of(tmp_path, ground_truth=rows).gold_file("a"))
+    assert [*map(list, gold.table.rows())] == rows
+
+
+def test_a_test_case_is_not_named_like_a_runs_own_folder(tmp_path):
+    with pytest.raises(DaoError, match="needs another name"):
+        dataset_of(tmp_path, name="decisions")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        (b"", b"", "formula with no value in Sheet!B2"),
+        (b"</row>", b"", "no readable workbook"),
+        (b'<c r="B2">', b'<c r="B2" t="str">', None),
+    ],
+)
+def test_a_workbook_never_loses_values_without_a_word(tmp_path, old, new, cause):
+    workbook = openpyxl.Workbook()
+    for row in (["a", "b"], [1, "=A2*2"]):
+        workbook.active.append(row)
+    workbook.save(tmp_path / "made.xlsx")
+    with ZipFile(tmp_path / "made.xlsx") as made, ZipFile(tmp_path / "a.xlsx", "w") as changed:
+        for name in made.namelist():
+            changed.writestr(name, made.read(name).replace(old, new))
+    with pytest.raises(DaoError, match=cause) if cause else nullcontext():
+        context = dataset_of(tmp_path, files=[{"path": "a.xlsx"}]).task("a").context
+        assert (context / "a.csv").read_text() == "a,b\n1,\n"
+
+
+def test_check_sees_data_that_git_lfs_has_not_fetched(project):
+    project.task(context={"a.parquet": "version https://git-lfs.github.com/spec/v1\n", "._a.csv": b"\xff"})
+    (problem,) = check_dataset(DatasetChoice(project.dataset).open()).problems
+    assert "git lfs pull" in problem.message
