@@ -7,14 +7,15 @@ from typing import Any
 import yaml
 from pydantic import BaseModel
 
+from dao.config.yaml_file import MAX_YAML_BYTES
 from dao.decisions.adapters.protocol import ADAPTER_VERSION
 from dao.decisions.artifacts import Adapter, Definition
-from dao.decisions.catalog import READY, Catalog, artifact_files, catalog_around
+from dao.decisions.catalog import READY, Catalog, artifact_files, catalog_around, is_data_file
 from dao.decisions.decision import Decision, resolve
 from dao.decisions.documents import WORKER, Document, is_json, read_document
 from dao.decisions.results import DecisionResult, RulesetResult
 from dao.decisions.shapes import UPSTREAM, Pin
-from dao.errors import DaoError, FileError
+from dao.errors import DaoError, FileError, NotUtf8Error
 from dao.store.files import read_text, to_json, write_atomically
 from dao.store.names import slug
 
@@ -53,12 +54,24 @@ def validate_catalog(folder: Path) -> Validation:
     problems = [str(problem) for problem in catalog.problems]
     if not any(artifact_files(folder)):
         problems.append(f"{folder} holds no artifact, at its top or in definitions/, rulesets/ or bindings/")
+    problems += _unread_files(folder)
     for document in own:
         try:
             _check(document, catalog)
         except FileError as error:
             problems.append(str(error))
     return Validation(artifacts=len(own), problems=list(dict.fromkeys(problems)))
+
+
+def _unread_files(folder: Path) -> Iterator[str]:
+    """At the top of a catalog, what can't be read is passed over, since it may be no artifact."""
+    for path in sorted(filter(is_data_file, folder.iterdir())):
+        try:
+            read_text(path, MAX_YAML_BYTES)
+        except NotUtf8Error as error:
+            yield str(error)
+        except FileError:
+            continue
 
 
 def _check(document: Document, catalog: Catalog) -> None:
@@ -108,8 +121,12 @@ def _repinned(document: Document, catalog: Catalog) -> str | None:
             key, start = '"digest"' if is_json(document.path) else "digest", pin.value[0][0].start_mark
             gap = ", " if pin.flow_style else newline + " " * start.column
             edits.add((start.index, start.index, f"{key}: {quoted}{gap}"))
+        elif not isinstance(old, yaml.ScalarNode):
+            raise FileError(document.path, f"pins {fields['id'].value} with a `digest` that is no text; delete it")
         elif old.value != digest:
-            edits.add((old.start_mark.index, old.end_mark.index, quoted if old.value or old.style else f" {quoted}"))
+            # A folded text ends only where the next key's line begins.
+            begin, written = old.start_mark.index, text[old.start_mark.index : old.end_mark.index].rstrip()
+            edits.add((begin, begin + len(written), quoted if written else f" {quoted}"))
     for begin, end, new in sorted(edits, reverse=True):
         text = text[:begin] + new + text[end:]
     return text if edits else None

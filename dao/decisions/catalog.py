@@ -99,12 +99,12 @@ def artifact_files(folder: Path) -> Iterator[Path]:
     """At the top of a catalog there may be other files too, such as an input or agent.yaml."""
     for entry in sorted(folder.iterdir()):
         if entry.name.lower() in _FOLDERS and entry.is_dir():
-            yield from filter(_is_data_file, sorted(entry.rglob("*")))
-        elif _is_data_file(entry) and _looks_like_an_artifact(entry):
+            yield from filter(is_data_file, sorted(entry.rglob("*")))
+        elif is_data_file(entry) and _looks_like_an_artifact(entry):
             yield entry
 
 
-def _is_data_file(path: Path) -> bool:
+def is_data_file(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and path.is_file()
 
 

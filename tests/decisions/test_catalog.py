@@ -148,3 +148,19 @@ def test_a_schema_is_never_fetched(judge, tmp_path):
         ruleset([rule("r", check("exists", ""), 1)], inputSchema={"$ref": f"{judge.url}/schema"}),
     )
     assert "which is not inside it" in ask(path).causes[0]
+
+
+@pytest.mark.parametrize("old", [">-\n      sha256:00", "''", "", "sha256:00  # old"])
+def test_a_digest_is_refreshed_however_it_was_written(tmp_path, old):
+    text = (ROOT / "examples/decisions/bindings/screening-llm.yaml").read_text()
+    binding = yaml.safe_load(text)
+    pin = binding["spec"].pop("ruleset")
+    written = f"spec:\n  ruleset:\n    digest: {old}\n    id: {pin['id']}\n    version: {pin['version']}\n"
+    path = write(tmp_path / "b.yaml", yaml.safe_dump(binding).replace("spec:\n", written))
+    refresh_pins(path)
+    assert yaml.safe_load(path.read_text()) == yaml.safe_load(text)
+
+
+def test_validate_names_a_file_at_the_top_that_is_not_utf8(tmp_path):
+    write(tmp_path / "mine.yaml", "kind: DecisionRuleset".encode("utf-16"))
+    assert "mine.yaml: is not UTF-8" in validate_catalog(tmp_path).problems[-1]
