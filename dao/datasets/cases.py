@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime, time
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -134,8 +135,8 @@ def _sheets(file: TestFile, source: Path) -> dict[str, str]:
         for sheet in sheets:
             cells = _values(source, sheet, as_typed[sheet.title], (top, bottom, left, right))
             if rows := [row for row in cells if any(cell is not None for cell in row)]:
-                width = max(map(len, rows))
-                header, *body = ([*row, *[None] * (width - len(row))] for row in rows)
+                columns = (column for column in zip_longest(*rows) if any(cell is not None for cell in column))
+                header, *body = zip(*columns, strict=True)
                 parts = [source.stem, *[sheet.title] * (len(workbook.worksheets) > 1), *filter(None, [file.range])]
                 tables["_".join(parts).replace(":", "_") + ".csv"] = prediction_text(header, body)
     if not tables:

@@ -164,10 +164,11 @@ def _dataset_in(folder: Path) -> Dataset:
 
 def recall_dataset(location: DatasetLocation, run_folder: Path) -> Dataset | None:
     """The dataset that a run remembers, if it is still there."""
-    roots = [(run_folder / root).resolve() if root else None for root in (location.task_root, location.gold_root)]
-    if not any(roots) or not all(root.is_dir() for root in roots if root):
+    roots = [run_folder / root if root else None for root in (location.task_root, location.gold_root)]
+    # Unlike Path.is_dir, this says no to a path that is too long, or in a folder that we may not enter.
+    if not any(roots) or not all(os.path.isdir(root) for root in roots if root):
         return None
-    task_root, gold_root = roots
+    task_root, gold_root = (root.resolve() if root else None for root in roots)
     # Gold may have been released after the run.
     if task_root and not gold_root and task_root.name == "input" and (task_root.parent / "output").is_dir():
         gold_root = task_root.parent / "output"

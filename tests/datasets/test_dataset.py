@@ -103,14 +103,14 @@ def test_a_test_case_is_not_named_like_a_runs_own_folder(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        (b"", b"", "formula with no value in Sheet!B2"),
+        (b"", b"", "formula with no value in Sheet!C2"),
         (b"</row>", b"", "no readable workbook"),
-        (b'<c r="B2">', b'<c r="B2" t="str">', None),
+        (b'<c r="C2">', b'<c r="C2" t="str">', None),
     ],
 )
 def test_a_workbook_never_loses_values_without_a_word(tmp_path, old, new, cause):
     workbook = openpyxl.Workbook()
-    for row in (["a", "b"], [1, "=A2*2"]):
+    for row in ([None, "a", "b"], [None, 1, "=B2*2"]):
         workbook.active.append(row)
     workbook.save(tmp_path / "made.xlsx")
     with ZipFile(tmp_path / "made.xlsx") as made, ZipFile(tmp_path / "a.xlsx", "w") as changed:
