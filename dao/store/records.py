@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Final, Literal, TypeVar, get_args
 
 from pydantic import AwareDatetime, BaseModel, BeforeValidator, Field, ValidationError
 
@@ -23,6 +23,7 @@ ATTENDED = "assistant"
 UNDER_WAY = ("pending", "running", "waiting")
 # Nothing that we measure comes near it, and sums and squares of smaller figures stay finite.
 _LARGEST_FIGURE = 1e100
+_NUMBERS: Final = (int, float)
 
 
 class Record(BaseModel):
@@ -171,26 +172,30 @@ def parse_record(path: Path, document: object, kind: type[Model]) -> Model:
 
 def _wild_figure(value: object) -> str | None:
     """Where it is. Pydantic lets NaN and Infinity into a float, and nothing could then be added up or written."""
-    if isinstance(value, BaseModel):
-        parts: Iterable[tuple[object, object]] = ((name, getattr(value, name)) for name in _figures_in(type(value)))
-    elif isinstance(value, dict | list | tuple):
-        parts = value.items() if isinstance(value, dict) else enumerate(value)
+    parts: Iterable[tuple[object, object]]
+    if isinstance(value, dict):
+        parts = value.items()
+    elif isinstance(value, list | tuple):
+        parts = enumerate(value)
     else:
-        return "" if isinstance(value, int | float) and not abs(value) < _LARGEST_FIGURE else None
+        parts = [(name, getattr(value, name)) for name in _figures_in(value.__class__)]
     for key, part in parts:
-        if part is not None and (place := _wild_figure(part)) is not None:
+        if isinstance(part, _NUMBERS):
+            if not -_LARGEST_FIGURE < part < _LARGEST_FIGURE:
+                return f".{key}"
+        elif part is not None and (place := _wild_figure(part)) is not None:
             return f".{key}{place}"
     return None
 
 
 @cache
-def _figures_in(kind: type[BaseModel]) -> list[str]:
+def _figures_in(kind: type) -> list[str]:
     """The fields that are typed to hold numbers. An agent's own values may be of any size."""
 
     def may_hold(hint: Any) -> bool:
-        return hint in (int, float) or hasattr(hint, "model_fields") or any(map(may_hold, get_args(hint)))
+        return hint in _NUMBERS or hasattr(hint, "model_fields") or any(map(may_hold, get_args(hint)))
 
-    return [name for name, field in kind.model_fields.items() if may_hold(field.annotation)]
+    return [name for name, field in getattr(kind, "model_fields", {}).items() if may_hold(field.annotation)]
 
 
 def first_problem(error: ValidationError) -> str:
