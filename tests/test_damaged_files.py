@@ -12,11 +12,12 @@ from dao.datasets.dataset import recall_dataset
 from dao.errors import DaoError, FileError
 from dao.evaluation.records import Evaluation, TaskEvaluation
 from dao.evaluation.stored import load_evaluation
+from dao.interchange.inspect_logs import read_eval_log
 from dao.store.records import DatasetLocation, read_record, record_text
 from dao.traces.figures import trace_figures
 from dao.traces.reader import read_trace
 from dao.traces.stored import to_stored
-from tests.project import kit_step, kit_trace, write
+from tests.project import ROOT, kit_step, kit_trace, write
 
 ODD = [None, True, -1, 1e308, 10**400, float("nan"), float("inf"), "", "a\0b", "\ud83d", "{", [], [None], {}, {"a": 1}]
 CALL = {"id": "c", "name": "sql", "args": {"q": 1}}
@@ -111,3 +112,9 @@ def test_a_damaged_evaluation_is_named_and_scoring_again_mends_it(project):
     with pytest.raises(FileError, match="lacks a value"):
         read_record(run / "evaluation/task_1.json", TaskEvaluation)
     assert project.evaluate().task_evaluation("task_1").diff
+
+
+def test_an_inspect_log_loses_no_sample_to_a_damaged_name(tmp_path):
+    start, _, end = (ROOT / "tests/interchange/logs/sums.eval").read_bytes().rpartition(b"samples/")
+    with pytest.raises(FileError, match="is damaged"):
+        list(read_eval_log(write(tmp_path / "a.eval", start + b"sXmples/" + end)))

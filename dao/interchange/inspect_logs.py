@@ -55,6 +55,8 @@ def read_eval_log(path: Path) -> Iterator[FoundTask]:
             for name in entries:
                 if name.startswith("samples/") and name.endswith(".json"):
                     yield _task(path, header, entry(name))
+                else:
+                    archive.open(name).close()  # It checks the name, so a sample isn't lost to a damaged one.
     except FileError:
         raise
     except Exception as error:  # Each compression has errors of its own.

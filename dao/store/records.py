@@ -178,7 +178,8 @@ def _wild_figure(value: object) -> str | None:
     elif isinstance(value, list | tuple):
         parts = enumerate(value)
     else:
-        parts = [(name, getattr(value, name)) for name in _figures_in(value.__class__)]
+        kind: type = type(value)
+        parts = [(name, getattr(value, name)) for name in _figures_in(kind)]
     for key, part in parts:
         if isinstance(part, _NUMBERS):
             if not -_LARGEST_FIGURE < part < _LARGEST_FIGURE:
