@@ -129,7 +129,8 @@ class TestFile(Closed):
 class TestCase(Closed):
     name: Word
     input: Word
-    ground_truth: JsonValue = None
+    ground_truth: JsonValue = Field(default=None, exclude=True)
+    """It is gold, so it stays out of the snapshot and away from a command agent."""
     files: list[TestFile] = Field(default_factory=list)
 
 

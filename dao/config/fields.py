@@ -31,7 +31,7 @@ def map_leaves(value: Any, change: Callable[[Leaf], Any], path: str = "", name: 
     if isinstance(value, SecretStr):
         return change(Leaf(path, value.get_secret_value(), value.get_secret_value()))
     secret = None
-    if isinstance(value, str | int) and not isinstance(value, bool) and not _is_plainly_no_secret(str(value), path):
+    if isinstance(value, str | int) and not isinstance(value, bool) and not _is_plainly_no_secret(str(value)):
         setting, equals, assigned = str(value).partition("=")
         if is_secret_name(name):
             secret = str(value)
@@ -40,8 +40,8 @@ def map_leaves(value: Any, change: Callable[[Leaf], Any], path: str = "", name: 
     return change(Leaf(path, value, secret))
 
 
-def _is_plainly_no_secret(value: str, path: str) -> bool:
-    return value.lower() in ("", "true", "false", "yes", "no", "on", "off", "0", "1") or ".ground_truth" in path
+def _is_plainly_no_secret(value: str) -> bool:
+    return value.lower() in ("", "true", "false", "yes", "no", "on", "off", "0", "1")
 
 
 def live_document(config: AgentConfig) -> dict[str, Any]:

@@ -28,6 +28,8 @@ def take_snapshot(agent: LoadedAgent, arguments: RunArguments) -> RunConfig:
     sources: dict[str, str] = {}
 
     def redact(leaf: Leaf) -> Any:
+        if leaf.value in _PLACEHOLDERS and not VARIABLE.search(agent.templates.get(leaf.path, "")):
+            return leaf.value  # Redacted, it would come back as whatever key the environment holds.
         if leaf.secret:
             cleaned = str(leaf.value).removesuffix(leaf.secret) + REDACTED
         else:

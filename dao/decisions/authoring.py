@@ -13,11 +13,13 @@ from dao.decisions.artifacts import Adapter, Definition
 from dao.decisions.catalog import READY, Catalog, artifact_files, catalog_around, is_data_file
 from dao.decisions.decision import Decision, resolve
 from dao.decisions.documents import WORKER, Document, is_json, read_document
-from dao.decisions.results import DecisionResult, RulesetResult
+from dao.decisions.predicates import tests_in
+from dao.decisions.results import Answered, DecisionResult, RulesetResult
 from dao.decisions.shapes import UPSTREAM, Pin
 from dao.errors import DaoError, FileError, NotUtf8Error
 from dao.store.files import read_text, to_json, write_atomically
 from dao.store.names import slug
+from dao.wording import suggest
 
 _PINNING_KEYS = {"DecisionRuleset": "decision", "DecisionBinding": "ruleset subagent"}
 _CALL_MS = 120_000
@@ -74,10 +76,22 @@ def _unread_files(folder: Path) -> Iterator[str]:
             continue
 
 
+def _check_pointers(document: Document, decision: Decision) -> None:
+    """When the rules run, a misspelt pointer is only an unknown value."""
+    fields = [str(field.alias) for field in Answered.model_fields.values()]
+    for rule in decision.rules.rules if document.kind == "DecisionRuleset" else ():
+        for test in tests_in(rule.when):
+            if test.left.alias and test.left.pointer and (name := test.left.pointer.split("/")[1]) not in fields:
+                raise FileError(
+                    document.path,
+                    f"the rule {rule.id} reads /{name}, which no answer has. {suggest(name, fields)}".rstrip("."),
+                )
+
+
 def _check(document: Document, catalog: Catalog) -> None:
     answers = []
     if document.kind in _PINNING_KEYS:
-        resolve(document, catalog.find)
+        _check_pointers(document, resolve(document, catalog.find))
     elif document.kind == "DecisionDefinition":
         document.read_as(Definition)
     elif document.kind == "DecisionResult":

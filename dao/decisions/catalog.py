@@ -99,7 +99,9 @@ def artifact_files(folder: Path) -> Iterator[Path]:
     """At the top of a catalog there may be other files too, such as an input or agent.yaml."""
     for entry in sorted(folder.iterdir()):
         if entry.name.lower() in _FOLDERS and entry.is_dir():
-            yield from filter(is_data_file, sorted(entry.rglob("*")))
+            files = filter(is_data_file, sorted(entry.rglob("*")))
+            # Any project may have a folder of that name.
+            yield from filter(_looks_like_an_artifact, files) if entry.name.lower() == "workers" else files
         elif is_data_file(entry) and _looks_like_an_artifact(entry):
             yield entry
 

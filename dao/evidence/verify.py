@@ -69,7 +69,7 @@ def _verify_zip(path: Path, choice: DatasetChoice) -> Verification:
             ]
             report.findings += (Finding(kind="added", path=name) for name in outside)
             return _verify_bundle(root.resolve(), choice, report)
-    except zipfile.BadZipFile:
+    except (zipfile.BadZipFile, NotImplementedError):
         raise FileError(path, "is not a zip, or is cut off. Give a run, or a zip from `dao pack --zip`") from None
 
 

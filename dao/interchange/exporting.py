@@ -1,6 +1,7 @@
 """`dao export`: a run as ATIF, a file for each task. Status, answer and score go in `extra`."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,9 +30,7 @@ class Exported(BaseModel):
 def export_atif(run: Run, out: Path, progress: Progress = SILENT) -> Exported:
     facts, clean = RunFacts(run), masker(os.environ)
     targets = {task_id: out / f"{names.slug(task_id)}.json" for task_id in run.task_ids}
-    for target in targets.values():
-        if target.exists() and not our_part(read_json(target)):
-            raise FileError(target, "was not exported by dao, so it is left as it is; give another --out")
+    _require_free(out, run, set(targets.values()))
     overview = facts.overview
     version = run.config.metadata.dao_version if run.config else "unknown"
     agent = _stated(name=overview.agent or run.id, version=version, model_name=overview.model)
@@ -41,6 +40,18 @@ def export_atif(run: Run, out: Path, progress: Progress = SILENT) -> Exported:
             target, to_json(map_texts(_trajectory(facts, facts.attempt(task_id), agent), clean), indent=2) + "\n"
         )
     return Exported(folder=out, files=[target.name for target in targets.values()])
+
+
+def _require_free(out: Path, run: Run, targets: set[Path]) -> None:
+    """Two runs in one folder would be imported as one."""
+    for path in sorted(out.glob("*.json")):
+        document = None
+        with suppress(FileError):
+            document = read_json(path)
+        if not our_part(document) and path in targets:
+            raise FileError(path, "was not exported by dao, so it is left as it is; give another --out")
+        if our_part(document) and document and not str(document.get("session_id")).startswith(f"{run.id}/"):
+            raise FileError(path, "was exported from another run; give another --out")
 
 
 def _trajectory(facts: RunFacts, attempt: Attempt, agent: dict[str, Any]) -> dict[str, Any]:
@@ -62,6 +73,7 @@ def _trajectory(facts: RunFacts, attempt: Attempt, agent: dict[str, Any]) -> dic
         steps_understood=bool(trace and trace.steps_understood),
         seconds=trace and trace.seconds,
         confidence=trace and trace.confidence,
+        interventions=trace and trace.interventions,
         scripted=facts.scripted,
         scores=scores | _stated(dao_final_score=facts.tasks[task_id].final_score),
     )
@@ -87,6 +99,7 @@ def _step(step: Step) -> dict[str, Any]:
         step.detail is not None and len(results) == len(ids)
     )
     ours = _stated(phase=step.phase, action=step.raw_action, llm_seconds=step.llm_seconds, confidence=step.confidence)
+    ours |= _stated(directive=step.directive or None)
     fields = _stated(source=source, message=step.thought, observation={"results": results} if results else None)
     if source == "agent":
         tokens = _stated(prompt_tokens=step.input_tokens, completion_tokens=step.output_tokens)

@@ -9,7 +9,7 @@ from dao.errors import FileError
 from dao.interchange.found import FoundTask, Origin, as_score, moment
 from dao.store.files import MAX_FILE_BYTES, MAX_JSON_DEPTH, parse_json
 from dao.store.redaction import map_texts
-from dao.traces.endings import final_answer
+from dao.traces.endings import final_answer, is_in_mid_work
 from dao.traces.loose import Fields, as_text, items, text_of_parts, unwrap
 from dao.traces.trace import FailureKind, Step, ToolCall, Trace, known_sum, phase_of_tool
 
@@ -202,7 +202,7 @@ def _end(trace: Trace, error: str, limit: Fields, output: Any) -> None:
         return
     last = Fields(next(iter(items(Fields(output).take("choices"))), None)).take("message")
     text = Fields(output).text("completion") or text_of_parts(Fields(last).take("content"), with_reasoning=False)
-    trace.answer = final_answer(trace.steps, text)
+    trace.answer = final_answer(trace.steps, "" if limit.rest and is_in_mid_work(trace.steps) else text)
     if kind := limit.text("type"):
         reason = f"The sample reached its {kind} limit of {limit.text('limit')}."
         if trace.answer:

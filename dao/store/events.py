@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import AwareDatetime, ConfigDict
 
-from dao.errors import FileError
+from dao.errors import FileError, NewerFormatError
 from dao.store.files import parse_json, read_bytes, to_json, to_utf8
-from dao.store.records import Record, now
+from dao.store.records import Record, now, parse_record
 
 
 class Event(Record):
@@ -41,7 +41,9 @@ def read_events(path: Path) -> tuple[list[Event], list[int]]:
     for number, line in enumerate(read_bytes(path).splitlines(), 1):
         if line.strip():
             try:
-                events.append(Event.model_validate(parse_json(line.decode("utf-8-sig"))))
-            except ValueError:
+                events.append(parse_record(path, parse_json(line.decode("utf-8-sig")), Event))
+            except NewerFormatError:
+                raise
+            except (ValueError, FileError):
                 torn.append(number)
     return events, torn

@@ -59,6 +59,7 @@ def read_atif(parts: Sequence[dict[str, Any]], task_id: str) -> Trace:
         seconds=ours.number("seconds") or _span(raw_steps),
         failure_reason=ours.text("failure_reason") or None,
         confidence=ours.number("confidence"),
+        interventions=ours.whole_number("interventions"),
     )
     status, kind = ours.text("status"), ours.take("failure_kind")
     trace.status = status if status in get_args(TaskStatus) else "failed" if trace.failure_reason else "succeeded"  # type: ignore[assignment]
@@ -112,6 +113,7 @@ def _step(index: int, raw: dict[str, Any], usual_model: object) -> Step:
         output_tokens=metrics.whole_number("completion_tokens"),
         llm_seconds=ours.number("llm_seconds"),
         confidence=ours.number("confidence"),
+        directive=ours.text("directive"),
         detail=unclaimed[0] if len(unclaimed) == 1 else unclaimed or None,
     )
     fields.rest["extra"] = {

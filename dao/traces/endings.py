@@ -19,9 +19,16 @@ def final_answer(steps: Sequence[Step], text: str | None = None) -> Answer | Non
             if call.ok is not False and (table := output_table(call.arguments)):
                 return Answer(columns=table.columns, rows=table.rows)
     if text is None:
-        text = next((step.thought for step in reversed(steps) if step.agent is None and not step.calls), "")
+        last = (step.thought for step in reversed(steps) if step.agent is None and not step.calls)
+        text = "" if is_in_mid_work(steps) else next(last, "")
     if blocks := _CSV_BLOCK.findall(text):
         with suppress(csv.Error, ValueError):
             columns, *rows = filter(None, csv.reader(io.StringIO(blocks[-1])))
             return Answer(columns=columns, rows=rows)
     return Answer(columns=["answer"], rows=[[text.strip()]]) if text.strip() else None
+
+
+def is_in_mid_work(steps: Sequence[Step]) -> bool:
+    """Whether the agent's last act was to call a tool, so that whatever it said is no answer."""
+    last = next((step for step in reversed(steps) if step.agent is None), None)
+    return bool(last and last.calls and last.phase != "answer")

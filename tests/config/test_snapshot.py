@@ -206,3 +206,10 @@ run:
     assert (run.config.metadata.arguments.workers, run.config.metadata.agent_config["max_steps"]) == (8, 3)
     assert (endpoint.requests[0]["model"], (run.path / "evaluation.json").exists()) == ("qwen3.5:35b", True)
     assert restore_agent(run, {"MODEL_API_KEY": "again"}).config.model.api_key.get_secret_value() == "again"
+
+
+def test_a_placeholder_key_does_not_become_the_environments(project, endpoint, monkeypatch):
+    project.task()
+    project.agent(model=endpoint.model() | {"api_key": "EMPTY"})
+    monkeypatch.setenv("MODEL_API_KEY", "dummy-of-another-service")
+    assert restore_agent(project.run()).config.model.api_key.get_secret_value() == "EMPTY"

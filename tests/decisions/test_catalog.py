@@ -164,3 +164,11 @@ def test_a_digest_is_refreshed_however_it_was_written(tmp_path, old):
 def test_validate_names_a_file_at_the_top_that_is_not_utf8(tmp_path):
     write(tmp_path / "mine.yaml", "kind: DecisionRuleset".encode("utf-16"))
     assert "mine.yaml: is not UTF-8" in validate_catalog(tmp_path).problems[-1]
+
+
+def test_a_misspelt_pointer_is_named_and_a_projects_own_workers_are_left_alone(tmp_path):
+    write(tmp_path / "workers/config.yaml", "queue: jobs")
+    binding = author(tmp_path, target("jev"), rules=[rule("typo", check("eq", "/valeu", "a", alias="kind"), "x")])
+    assert open_decision(binding).binding.id == "binding"
+    (problem,) = validate_catalog(tmp_path).problems
+    assert "reads /valeu" in problem and "value" in problem

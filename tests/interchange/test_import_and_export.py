@@ -277,3 +277,17 @@ def test_the_example_adapter_plugs_in_through_its_entry_point(project):
     write(project.root / "bot.jsonl", json.dumps(rows[0]) + "\n{}")
     assert "adapter chat-lines (KeyError: 'question')" in project.dao("import", "bot.jsonl", env=env, status=2).stderr
     assert [path.name for path in project.runs.iterdir()] == ["bot"]
+
+
+def test_talk_before_a_last_tool_call_is_no_answer(project):
+    query = {"tool_call_id": "1", "function_name": "execute_sql", "arguments": {}}
+    steps = {"source": "agent", "message": "One more query."}, {"source": "agent", "message": "", "tool_calls": [query]}
+    (run,) = import_runs([write(project.root / "t.json", trajectory(*steps))], project.runs, None)
+    assert figures(run, "execution_success") == {"t": (False,)}
+
+
+def test_one_folder_takes_one_runs_export(looped):
+    export_atif(looped.open(), looped.root / "out")
+    export_atif(looped.open(), looped.root / "out")
+    with pytest.raises(DaoError, match="exported from another run"):
+        export_atif(looped.open("other"), looped.root / "out")

@@ -330,6 +330,18 @@ def run_cases(project, cases, script=None):
     )[0]
 
 
+def test_a_ground_truth_reaches_no_agent_snapshot_or_hidden_site(project):
+    command = [sys.executable, "-c", "import os; print(open(os.environ['DAO_AGENT_CONFIG']).read())"]
+    project.agent(
+        type="command", command=command, test_cases=[{"name": "one", "input": "Q?", "ground_truth": "CANARY"}]
+    )
+    run_and_score(RunRequest(project.root / "agent.yaml", runs_dir=project.runs, run_id="r"))
+    project.build(hide_gold=True)
+    files = files_under(project.runs / "r")
+    assert b"Q?" in files["one/stdout.txt"] and b"CANARY" not in files["one/stdout.txt"] + files["run_config.json"]
+    assert [name for name, content in files_under(project.site).items() if b"CANARY" in content] == []
+
+
 def test_test_cases_are_a_dataset(project):
     workbook = openpyxl.Workbook()
     sheet = workbook.create_sheet("Q1")

@@ -177,3 +177,24 @@ def test_times_and_uuids_in_json_keep_their_spelling_and_a_map_may_have_any_key(
     )
     assert nested.output == flat.output == {"columns": list(record), "rows": [list(record.values())]}
     assert (twice.output["rows"], counted.output["rows"]) == ([[1, 2, "12:30:00"]], [['{"2020-01-02": 1}']])
+
+
+def test_context_files_as_people_save_them(tmp_path):
+    files = {
+        "titled": "Report,,\r\n,,\r\na,b,c\r\n1,x,2\r\n3,y,4\r\n",
+        "mixed": "a,b,c\r\n1,x,2\n3,y,4\r\n",
+        "spaces": "a,b,c\n1,x,2\n  \n3,y,4\n",
+        "german": "a;b;c\n1;1.234,5;1.500\n3;0,25;7\n",
+    }
+    for name, text in files.items():
+        write(tmp_path / f"{name}.csv", text)
+    *tables, described = run_calls(
+        tmp_path,
+        *(sql(f"SELECT b, c FROM {name} WHERE b NOTNULL") for name in files),
+        tool("describe_data", table="german"),
+    )
+    assert [table.output["rows"] for table in tables] == [
+        *[[["x", 2], ["y", 4]]] * 3,
+        [["1.234,5", "1.500"], ["0,25", "7"]],
+    ]
+    assert "decimal commas" in described.output

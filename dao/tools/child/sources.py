@@ -22,6 +22,9 @@ _FORMATS = {
 }
 _SNIFF_WHOLE_FILE_BELOW = 64 * 2**20
 _CSV_TYPES = ["BIGINT", "HUGEINT", "DOUBLE", "VARCHAR"]  # As a DOUBLE, a 20-digit id would lose digits.
+_DECIMAL_COMMA = re.compile(r"(?:^|;)-?[0-9.]+,[0-9]+(?:;|\r?$)", re.MULTILINE)
+# A spreadsheet pads a title, and the empty rows under it, to the table's width.
+_PADDED_TITLE = re.compile(r'(?:(?:"[^"\n]*"|[^,;\t\n]*)[,;\t]{2,}\r?\n){1,5}')
 _RESPELT = re.compile(r'("[^"]*")|\b(?:TIME|UUID)(?=[,)\[]|$)')  # A type, and no field of that name.
 _STATED_NAME = re.compile(rb'\W*"table"\s*:\s*"([^"\\]+)"')
 
@@ -112,11 +115,31 @@ def load(engine: "DuckDBPyConnection", name: str, source: Source, scratch: Path)
     source.loaded = True
 
 
+def _options_from_the_top(source: Source) -> str:
+    """For ways of saving a file that DuckDB's sniffer refuses, or misreads without a word."""
+    with source.path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        top = file.read(2**16)
+    first, types, options = top.partition("\n")[0], _CSV_TYPES, []
+    if ";" in first and "," not in first and _DECIMAL_COMMA.search(top):
+        source.note = "its numbers have decimal commas, so all but whole ones stay text"
+        types = [kind for kind in types if kind != "DOUBLE"]
+    if title := _PADDED_TITLE.match(top):
+        source.note = f"{len(title[0].splitlines())} line(s) above the header were skipped as a title"
+        options.append(f"skip = {len(title[0].splitlines())}")
+    if re.search("[,;\t]", first) and re.search(r"\n +\r?\n", top):
+        source.note = "a line of only spaces is read as a row of NULL"
+        options.append("null_padding = true, parallel = false")
+    unquoted = re.sub(r'"[^"]*("|$)', "", top)
+    if 0 < unquoted.count("\r\n") < unquoted.count("\n"):
+        options.append("strict_mode = false")
+    return ", ".join([f"auto_type_candidates = {types}", *options])
+
+
 def _csv_reader(engine: "DuckDBPyConnection", source: Source) -> str:
     import duckdb
 
     sample = -1 if source.path.stat().st_size < _SNIFF_WHOLE_FILE_BELOW else 200_000
-    options = f"header = true, sample_size = {sample}, auto_type_candidates = {_CSV_TYPES}"
+    options = f"header = true, sample_size = {sample}, {_options_from_the_top(source)}"
 
     def sniff(options: str) -> _Dialect:
         facts = "Delimiter, Quote, Comment, SkipRows, len(Columns)"
@@ -137,7 +160,7 @@ def _csv_reader(engine: "DuckDBPyConnection", source: Source) -> str:
                 dialect, options = other, f"{options}, {plain}"
     if dialect.comment == "#":
         source.note = "text after a # was skipped as a comment"
-    if skipped := dialect.skipped:
+    if (skipped := dialect.skipped) and "skip =" not in options and "null_padding" not in options:
         # The sniffer skips any lines that are narrower than a later one, data included. Allow that only for a title.
         with source.path.open(encoding="utf-8-sig", errors="replace") as file:
             lines = [file.readline() for _ in range(min(skipped, 6))]
