@@ -10,6 +10,8 @@ from dao.store.files import MAX_JSON_DEPTH, parse_json, to_json, to_utf8
 from dao.store.masking import mask
 
 Change = Callable[[str], str]
+# Indenting triples a table, which would take a large trace past the limit on what can be read.
+_INDENTED_BELOW = 2**20
 
 
 def cleaned(name: str, content: bytes, change: Change = mask) -> bytes:
@@ -18,7 +20,7 @@ def cleaned(name: str, content: bytes, change: Change = mask) -> bytes:
     if name.endswith(".jsonl"):
         result = "".join(_json(line, change, None) for line in text.splitlines(keepends=True) or [""])
     elif name.endswith(".json"):
-        result = _json(text, change, 2)
+        result = _json(text, change, 2 if len(text) < _INDENTED_BELOW else None)
     elif name.endswith(".csv"):
         rows = list(csv.reader(io.StringIO(text, newline="")))
         changed = [[*map(change, row)] for row in rows]

@@ -1,5 +1,6 @@
 """`dao rerun run`: executes an approved plan, once, as new runs beside its source."""
 
+import shutil
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -43,7 +44,7 @@ class RerunRequest:
 def start_rerun(request: RerunRequest, progress: Progress = SILENT, watcher: Watcher | None = None) -> list[Run]:
     """The guided run, then the control. A refusal leaves the plan approved."""
     source = Run(request.source)
-    with ExitStack() as owned:
+    with ExitStack() as owned, ExitStack() as unless_started:
         with adding_to(source, names.RERUN_PLANS, RerunPlans) as stored:
             plan = choose_plan(source, stored.plans, request.plan_id, "approved")
             if plan.approval is None:
@@ -53,6 +54,8 @@ def start_rerun(request: RerunRequest, progress: Progress = SILENT, watcher: Wat
 
             arms: dict[str, Arm] = {"": "guided", "-control": "control"} if request.control else {"": "guided"}
             _, folders = claim_folders(source.path.parent, f"{source.path.name[:50]}-{plan.id}", list(arms))
+            for folder in folders:
+                unless_started.callback(shutil.rmtree, folder, ignore_errors=True)
             snapshot = take_snapshot(launch.agent, launch.arguments)
             for folder, arm in zip(folders, arms.values(), strict=True):
                 owned.enter_context(owning(folder))
@@ -64,6 +67,7 @@ def start_rerun(request: RerunRequest, progress: Progress = SILENT, watcher: Wat
             control = folders[1].name if request.control else None
             plan.status = "executed"
             plan.execution = Execution(by=request.by, guided_run=folders[0].name, control_run=control)
+        unless_started.pop_all()
         launch.execute(folders)
     return [Run(folder) for folder in folders]
 

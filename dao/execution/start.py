@@ -1,6 +1,7 @@
 """`dao run`: checks a request, freezes its configuration, and starts one run or several repeats."""
 
 import asyncio
+import shutil
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -64,7 +65,7 @@ def start_runs(request: RunRequest, progress: Progress = SILENT, watcher: Watche
     arguments.screen = screen.binding.document() if screen and screen.binding else None
     require_runnable(agent)
 
-    with ExitStack() as unless_started:
+    with ExitStack() as owned, ExitStack() as unless_started:
         if request.free_form:
             if request.dataset:
                 raise DaoError("Give either --question or a dataset, not both.")
@@ -92,10 +93,10 @@ def start_runs(request: RunRequest, progress: Progress = SILENT, watcher: Watche
             )
             arguments = arguments.model_copy(update={"workers": threads})
         group, folders = create_run_folders(runs_dir, request.run_id or agent.kit.run_id, request.repeats)
-        unless_started.pop_all()
-
-    launch = Launch(agent, arguments, dataset, jail, progress, watcher or Watcher(), request.scheduler)
-    with ExitStack() as owned:
+        for folder in folders:
+            # Half a beginning, as on a full disk, could be neither resumed nor started again under its id.
+            unless_started.callback(shutil.rmtree, folder, ignore_errors=True)
+        launch = Launch(agent, arguments, dataset, jail, progress, watcher or Watcher(), request.scheduler)
         for number, folder in enumerate(folders, 1):
             owned.enter_context(owning(folder))
             if screen:
@@ -106,6 +107,7 @@ def start_runs(request: RunRequest, progress: Progress = SILENT, watcher: Watche
             write_beginning(
                 folder, launch, snapshot, task_ids, repeat=repeat, from_snapshot=source.id if source else None
             )
+        unless_started.pop_all()
         launch.execute(folders)
     return [Run(folder) for folder in folders]
 

@@ -75,6 +75,11 @@ def check_size(rows: int, columns: int) -> None:
 
 def numbered_rows(text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
     """Each row with the number of its last line; a blank line is an empty row."""
+    if text.count(separator) > MAX_CELLS - MAX_ROWS:
+        # Keeping that many cells takes gigabytes, so they are counted first.
+        width = 0
+        for height, row in enumerate(filter(None, csv.reader(io.StringIO(text, newline=""), delimiter=separator))):
+            check_size(height, width := max(width, len(row)))
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=strict)
     rows = -1
     for row in reader:

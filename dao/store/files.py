@@ -5,6 +5,8 @@ import json
 import os
 import re
 import secrets
+from collections.abc import Mapping
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -149,20 +151,29 @@ def to_utf8(text: str) -> bytes:
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Readers see the old file or the new one, whole, also after a crash or on a full disk."""
-    draft = path.with_name(f".draft-{secrets.token_hex(6)}")
+    write_together({path: content})
+
+
+def write_together(contents: Mapping[Path, str | bytes]) -> None:
+    """No file is replaced until the disk has taken them all."""
+    drafts: dict[Path, Path] = {}
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("xb") as file:
+        for path, content in contents.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            drafts[path] = path.with_name(f".draft-{secrets.token_hex(6)}")
+            with drafts[path].open("xb") as file:
                 file.write(to_utf8(content) if isinstance(content, str) else content)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
-        except BaseException:
-            draft.unlink(missing_ok=True)
-            raise
+        for path in contents:
+            drafts[path].replace(path)
+            del drafts[path]
     except OSError as error:
         raise FileError(path, f"can't be written ({error.strerror})") from error
+    finally:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
 
 
 def digest_bytes(content: bytes) -> str:

@@ -62,7 +62,7 @@ def open_run(reference: str, runs_dir: Path) -> Run:
     for run in runs:
         if run.id == reference:
             return run
-    if reference and Path(reference).exists():
+    if os.path.exists(reference):  # Path.exists raises for a long list of ids, which no file name could hold.
         inner = [str(folder) for folder in _run_folders(Path(reference), SEARCH_DEPTH)]
         found = f"It holds the runs {listing(inner)}: name those, or give it as --runs." if inner else _WHAT_A_RUN_IS
         raise DaoError(f"{reference} is not a run. {found}")

@@ -23,8 +23,8 @@ from dao.site.build import SiteOptions, build_site
 from dao.site.charts import static_svg
 from dao.site.evidence_page import figure_chart
 from dao.store import names
-from dao.store.files import digest_text, write_atomically
-from dao.store.records import read_record, write_record
+from dao.store.files import digest_text, write_atomically, write_together
+from dao.store.records import read_record, record_text, write_record
 from dao.store.reviews import locked
 from dao.store.run import Run
 
@@ -113,13 +113,12 @@ def _write_pack(dossier: Dossier) -> EvidencePack:
     documents[names.PACK_TEXT] = pack_text(pack)
     if (folder / names.PACK_CHARTS).is_symlink():
         raise FileError(folder / names.PACK_CHARTS, "is a link, and is not followed; remove it")
-    for name, text in documents.items():
-        write_atomically(folder / name, text)
-        pack.documents[name] = digest_text(text).removeprefix("sha256:")
+    pack.documents |= {name: digest_text(text).removeprefix("sha256:") for name, text in documents.items()}
+    # New text beside the old digests would read as tampering.
+    write_together({folder / name: text for name, text in (documents | {names.PACK: record_text(pack)}).items()})
     for chart in (folder / names.PACK_CHARTS).glob("*.svg"):
         if f"{names.PACK_CHARTS}/{chart.name}" not in documents:
             chart.unlink()
-    write_record(folder / names.PACK, pack)
     return pack
 
 

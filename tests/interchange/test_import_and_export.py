@@ -81,12 +81,8 @@ def test_a_log_of_the_installed_inspect_matches_its_reader_and_works_like_any_ru
     expected = json.loads(SUMS.with_suffix(".figures").read_bytes())
     assert found == {key: (one["steps"], one["calls"], one["failures"], one["tokens"]) for key, one in expected.items()}
     run = project.open("sums-r1")
-    assert [status for (status,) in figures(run, "status").values()] == [
-        "succeeded",
-        "succeeded",
-        "succeeded",
-        "failed",
-    ]
+    # The first loops until its message limit, and the last crashes.
+    assert [status for (status,) in figures(run, "status").values()] == ["failed", "succeeded", "succeeded", "failed"]
     assert b"31337" not in b"".join(files_under(project.runs).values())
 
     assert "Inspect, gave it match 0.667 on 3 tasks" in ask(run, Question("what is the score?")).answer

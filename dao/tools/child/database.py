@@ -10,8 +10,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .limits import MEMORY_BYTES, OUTPUT_CHARACTERS, RefusalError, cut
-from .sources import Source, find_sources, identifier, load, open_sqlite, sqlite_types
+from .limits import ANSWER_BYTES, MEMORY_BYTES, OUTPUT_CHARACTERS, RefusalError, cut
+from .quoting import identifier
+from .sources import Source, find_sources, load, open_sqlite, sqlite_types
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -94,8 +95,14 @@ class Database:
 
     def whole_result(self, sql: str, most_rows: int) -> dict[str, Any]:
         result = self.execute(sql)
-        columns = [column[0] for column in result.description]
-        return {"columns": columns, "rows": [[_plain(cell) for cell in row] for row in result.fetchmany(most_rows)]}
+        columns, size = [column[0] for column in result.description], 0
+        rows: list[list[object]] = []
+        while len(rows) < most_rows and (fetched := result.fetchmany(min(2048, most_rows - len(rows)))):
+            rows += (batch := [[_plain(cell) for cell in row] for row in fetched])
+            size += len(json.dumps(batch))
+            if size > ANSWER_BYTES:
+                raise RefusalError(f"The answer is larger than the limit of {ANSWER_BYTES // 2**20} MB.")
+        return {"columns": columns, "rows": rows}
 
     def describe(self, table: str | None) -> str:
         sources, problems = self._catalog

@@ -2,6 +2,7 @@
 
 OUTPUT_CHARACTERS = 8_000
 MEMORY_BYTES = 4 * 2**30
+ANSWER_BYTES = 120 * 2**20  # As JSON. The parent takes no reply of over 128 MB.
 FILE_BYTES = 16 * 2**30
 
 
