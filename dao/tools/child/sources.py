@@ -116,7 +116,8 @@ def _copy_sqlite(engine: "DuckDBPyConnection", name: str, source: Source, scratc
             writer.writerows(database.execute(f"SELECT {cells} FROM {identifier(source.sqlite_table)}"))
         columns = ", ".join(f"{literal(column)}: '{kind}'" for column, kind in types.items())
         engine.execute(
-            f"CREATE TABLE {identifier(name)} AS FROM read_csv({file_literal(transfer)}, auto_detect = false, header = true, "
+            f"CREATE TABLE {identifier(name)} AS FROM "
+            f"read_csv({file_literal(transfer)}, auto_detect = false, header = true, "
             f"delim = ',', quote = '\"', escape = '\"', new_line = '\\n', nullstr = '{null}', columns = {{{columns}}}, "
             "max_line_size = 16000000, hive_partitioning = false)"
         )

@@ -1,0 +1,3 @@
+name: plain
+type: planner
+model: {provider: scripted, script: script.yaml}
