@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 
 from pydantic import BaseModel
 
 from dao import wording
 from dao.analysis.pairing import Pairing, Tries, has_ended
-from dao.analysis.statistics import mean
 
 FIGURES = {
     "execution_time": "Time",
@@ -43,8 +43,8 @@ def figure_changes(pairing: Pairing) -> dict[str, FigureChange]:
     changes = {}
     for name in FIGURES:
         known = [(_known(pairing.a, task_id, name), _known(pairing.b, task_id, name)) for task_id in pairing.shared]
-        if pairs := [(mean(a), mean(b)) for a, b in known if a and b]:
-            a, b = (mean(side) for side in zip(*pairs, strict=True))
+        if pairs := [(fmean(a), fmean(b)) for a, b in known if a and b]:
+            a, b = (fmean(side) for side in zip(*pairs, strict=True))
             changes[name] = FigureChange(tasks=len(pairs), a=a, b=b, delta=b - a, ratio=b / a if a else None)
     return changes
 

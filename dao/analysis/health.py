@@ -1,9 +1,10 @@
 """How complete and sound a run's evidence is. It says nothing of how good the agent is."""
 
+from statistics import fmean
+
 from pydantic import BaseModel
 
 from dao.analysis.facts import RunFacts
-from dao.analysis.statistics import mean
 
 
 class Check(BaseModel):
@@ -20,7 +21,7 @@ class Health(BaseModel):
     @property
     def score(self) -> float:
         """The mean of all checks, each as the share of it that is met."""
-        return mean([check.met / check.of if check.of else 0 for check in (*self.coverage, *self.soundness)])
+        return fmean([check.met / check.of if check.of else 0 for check in (*self.coverage, *self.soundness)])
 
 
 def artifact_coverage(facts: RunFacts) -> list[Check]:

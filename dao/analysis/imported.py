@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 
 from dao.analysis.facts import RunFacts
-from dao.analysis.statistics import PairedStatistics, holm, mean, paired_statistics
+from dao.analysis.statistics import PairedStatistics, holm, paired_statistics
 from dao.analysis.verdicts import in_words
 
 _Tries = dict[tuple[str, str | None], list[float]]
@@ -22,7 +23,10 @@ def compare_imported(
     for name in (name for name in before if name in after):
         tries = [(before[name][task], after[name][task]) for task in before[name] if task in after[name]]
         if all(0 <= value <= 1 for pair in tries for side in pair for value in side):
-            pairs, tasks = [(mean(one), mean(other)) for one, other in tries], max(len(before[name]), len(after[name]))
+            pairs, tasks = (
+                [(fmean(one), fmean(other)) for one, other in tries],
+                max(len(before[name]), len(after[name])),
+            )
             results[name] = ImportedComparison(**dict(paired_statistics(pairs, tasks, tries)))
     holm(list(results.values()))
     for result in results.values():

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 
 from pydantic import BaseModel
 
 from dao.analysis.facts import RunFacts
-from dao.analysis.statistics import PairedStatistics, difference, mean, paired_statistics
+from dao.analysis.statistics import PairedStatistics, difference, paired_statistics
 from dao.evaluation.records import TaskMetrics
 from dao.store.names import natural_order
 
@@ -78,7 +79,7 @@ def pair_tasks(a: Tries, b: Tries) -> Pairing:
             pairing.unpaired.append(Unpaired(task_id=task_id, reason=reason))
             continue
         of_a, of_b = ([row.final_score or 0 for row in rows] for rows in scored)
-        before, after = mean(of_a), mean(of_b)
+        before, after = fmean(of_a), fmean(of_b)
         pairing.scores.append((of_a, of_b))
         cause_a, cause_b = (next((row.root_cause for row in rows if row.root_cause), None) for rows in scored)
         pairing.pairs.append(

@@ -6,7 +6,7 @@ from math import fsum
 from pydantic import BaseModel, Field
 
 from dao import wording
-from dao.datasets.answer_key import MetricSettings
+from dao.datasets.metric_settings import MetricSettings
 from dao.evaluation.intervals import wilson
 from dao.evaluation.stored import StoredEvaluation
 from dao.evaluation.summary import Summary

@@ -1,12 +1,13 @@
 """What can be said of one side on its own: how steady it is, and how well it knows when it is right."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 from pydantic import BaseModel
 
 from dao.analysis.facts import RunFacts
 from dao.analysis.pairing import tries_of
-from dao.analysis.statistics import Rate, mean, pass_all_k, pass_at_k, rate
+from dao.analysis.statistics import Rate, pass_all_k, pass_at_k, rate
 from dao.evaluation.records import TaskMetrics
 
 _CONFIDENCE_BINS = 5
@@ -95,13 +96,17 @@ def calibration(rows: Sequence[TaskMetrics]) -> Calibration | None:
     for number in range(_CONFIDENCE_BINS):
         inside = [(confidence, right) for place, confidence, right in placed if place == number]
         if perfect := rate(sum(right for _, right in inside), len(inside)):
-            low, high, middle = number / _CONFIDENCE_BINS, (number + 1) / _CONFIDENCE_BINS, mean([c for c, _ in inside])
+            low, high, middle = (
+                number / _CONFIDENCE_BINS,
+                (number + 1) / _CONFIDENCE_BINS,
+                fmean([c for c, _ in inside]),
+            )
             bins.append(ConfidenceBin(place=number, low=low, high=high, mean_confidence=middle, perfect=perfect))
     return Calibration(
         answers=len(stated),
-        mean_confidence=mean([confidence for confidence, _ in stated]),
-        perfect_share=mean([right for _, right in stated]),
-        brier=mean([(confidence - right) ** 2 for confidence, right in stated]),
+        mean_confidence=fmean([confidence for confidence, _ in stated]),
+        perfect_share=fmean([right for _, right in stated]),
+        brier=fmean([(confidence - right) ** 2 for confidence, right in stated]),
         bins=bins,
     )
 
@@ -112,7 +117,7 @@ def _repeats(outcomes: dict[str, list[bool]]) -> Repeats | None:
         return None
     counts, reliability = [(sum(tries), most) for tries in outcomes.values() if len(tries) == most], []
     for k in range(1, most + 1):
-        some, every = (mean([chance(*pair, k) for pair in counts]) for chance in (pass_at_k, pass_all_k))
+        some, every = (fmean([chance(*pair, k) for pair in counts]) for chance in (pass_at_k, pass_all_k))
         reliability.append(Reliability(k=k, pass_at_k=some, pass_all_k=every))
     flaky = [task_id for task_id, tries in outcomes.items() if len(set(tries)) > 1]
     return Repeats(tasks=len(counts), reliability=reliability, flaky_tasks=flaky)

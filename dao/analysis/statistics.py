@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 from math import comb, fsum, sqrt
+from statistics import fmean
 from typing import Literal
 
 from pydantic import BaseModel
@@ -64,10 +65,6 @@ def rate(count: int, of: int) -> Rate | None:
     return Rate(count=count, of=of, share=count / of, ci95=bounds) if bounds else None
 
 
-def mean(values: Sequence[float]) -> float:
-    return fsum(values) / len(values)
-
-
 def difference(a: float, b: float) -> float:
     """Rounded, so that float noise from averaging is no change."""
     return round(b - a, 9) + 0.0
@@ -88,8 +85,8 @@ def paired_statistics(
     if not pairs:
         return result
     deltas = [difference(a, b) for a, b in pairs]
-    result.mean_a, result.mean_b = (mean(side) for side in zip(*pairs, strict=True))
-    result.mean_delta, result.ci95 = mean(deltas), mean_interval(deltas)
+    result.mean_a, result.mean_b = (fmean(side) for side in zip(*pairs, strict=True))
+    result.mean_delta, result.ci95 = fmean(deltas), mean_interval(deltas)
     result.improved, result.regressed = sum(d > 0 for d in deltas), sum(d < 0 for d in deltas)
     result.unchanged = deltas.count(0)
     if result.not_ready_because is None:
@@ -115,7 +112,7 @@ def mean_interval(deltas: Sequence[float]) -> tuple[float, float] | None:
 
     size = max(map(abs, deltas)) or 1.0
     padded = [*deltas, size, -size]
-    centre, number = mean(padded), len(padded)
+    centre, number = fmean(padded), len(padded)
     error = sqrt(fsum((value - centre) ** 2 for value in padded) / (number - 1) / number)
     reach = float(stdtrit(number - 1, 1 - ALPHA / 2)) * error
     return _stable(max(-1.0, centre - reach)), _stable(min(1.0, centre + reach))
@@ -166,7 +163,7 @@ def shuffle_p(tries: Sequence[Tries]) -> float:
         )
         for _ in range(tasks if len(set(pooled)) > 1 else 0):
             total += generator.choice(deltas, _RESAMPLES)
-    observed = abs(fsum(mean(b) - mean(a) for a, b in tries))
+    observed = abs(fsum(fmean(b) - fmean(a) for a, b in tries))
     return _stable((1 + int((np.abs(total) >= observed - 1e-8).sum())) / (1 + _RESAMPLES))
 
 

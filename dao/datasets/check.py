@@ -9,8 +9,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from dao.datasets.answer_key import MetricSettings, read_answer_key
+from dao.datasets.answer_key import read_answer_key
 from dao.datasets.dataset import Dataset, difficulty_order, entry
+from dao.datasets.metric_settings import MetricSettings
 from dao.errors import FileError
 from dao.store.files import LFS_POINTER, NOT_PULLED
 from dao.store.names import natural_order

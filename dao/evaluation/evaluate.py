@@ -5,9 +5,9 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from dao.datasets.answer_key import MetricName, MetricSettings
 from dao.datasets.dataset import Dataset, DatasetChoice
 from dao.datasets.identity import dataset_digest, identify_tasks
+from dao.datasets.metric_settings import MetricName, MetricSettings
 from dao.errors import DaoError, FileError, NewerFormatError
 from dao.evaluation.records import Evaluation
 from dao.evaluation.run import Scoring, score_run

@@ -4,8 +4,8 @@ from typing import ClassVar, Literal, get_args
 
 from pydantic import BaseModel, Field
 
-from dao.datasets.answer_key import MetricSettings
 from dao.datasets.identity import TaskIdentity
+from dao.datasets.metric_settings import MetricSettings
 from dao.scoring.diff import Diff
 from dao.store.records import DatasetLocation, Record, TaskStatus
 from dao.traces.figures import TraceFigures

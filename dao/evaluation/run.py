@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from dao import __version__
-from dao.datasets.answer_key import MetricSettings
 from dao.datasets.dataset import Dataset
 from dao.datasets.identity import TaskIdentity, dataset_digest, identify_tasks
+from dao.datasets.metric_settings import MetricSettings
 from dao.errors import DaoError
 from dao.evaluation.records import Evaluation, TaskDigests, TaskMetrics
 from dao.evaluation.report import report_text

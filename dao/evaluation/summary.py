@@ -7,8 +7,8 @@ from typing import get_args
 
 from pydantic import BaseModel
 
-from dao.datasets.answer_key import MetricSettings
 from dao.datasets.dataset import difficulty_order
+from dao.datasets.metric_settings import MetricSettings
 from dao.evaluation.intervals import wilson
 from dao.evaluation.records import BUCKETS, Evaluation, TaskMetrics
 from dao.store.records import Record

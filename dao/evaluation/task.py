@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from dao.datasets.answer_key import AnswerKey, MetricSettings, read_answer_key
+from dao.datasets.answer_key import AnswerKey, read_answer_key
 from dao.datasets.dataset import UNKNOWN_DIFFICULTY, Dataset
+from dao.datasets.metric_settings import MetricSettings
 from dao.errors import FileError, NotUtf8Error
 from dao.evaluation.earlier_values import step_with_right_values
 from dao.evaluation.failures import Failure, explain_no_answer, failure_kind

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
+from dao.scoring import DEFAULT_PENALTY
 from dao.scoring.cells import normalise, parse_number
 from dao.scoring.mapping import MAX_SEARCH_COLUMNS, SearchTooLongError, find_mapping
 from dao.scoring.table import Table
 from dao.scoring.verdict import ColumnLink, Verdict
-
-DEFAULT_PENALTY = 0.1
 
 Columns = dict[int, list[str]]
 

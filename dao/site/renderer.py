@@ -117,9 +117,9 @@ def _masked(value: object) -> object:
 
 
 @lru_cache(maxsize=2**13)
-def _masked_word(text: str) -> Markup:
+def _masked_word(text: str) -> str:
     """Labels, marks and names come again and again."""
-    return escape(mask(text))
+    return mask(text)
 
 
 def _tone(task: TaskLine) -> str:

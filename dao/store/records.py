@@ -194,7 +194,11 @@ def _figures_in(kind: type) -> list[str]:
     """The fields that are typed to hold numbers. An agent's own values may be of any size."""
 
     def may_hold(hint: Any) -> bool:
-        return hint in _NUMBERS or hasattr(hint, "model_fields") or any(map(may_hold, get_args(hint)))
+        return (
+            hint in _NUMBERS
+            or (hasattr(hint, "model_fields") and bool(_figures_in(hint)))
+            or any(map(may_hold, get_args(hint)))
+        )
 
     return [name for name, field in getattr(kind, "model_fields", {}).items() if may_hold(field.annotation)]
 
