@@ -14,6 +14,7 @@ from dao.ask.intents import Scope, read_question
 from dao.ask.sources import Derivation, Sources, Trail
 from dao.ask.task_answers import Lines
 from dao.errors import DaoError
+from dao.review.record import withheld_from
 from dao.store.citations import Citation
 from dao.store.links import sibling, source_of
 from dao.store.masking import mask
@@ -105,11 +106,12 @@ def answer_intent(
     elif trail.counted_from_traces and trail.citations:
         lines.append("Where there is no evaluation, the figures were counted from the traces.")
     lines += (one.out_of_date or "" for one in (facts, baseline) if one and one.evaluation and one.evaluation.reissued)
+    secret = [one.secret_guidance.get(task, "") for one in (facts, baseline) if one and hide_gold for task in tasks]
     if facts.scripted and SCRIPTED not in lines:
         lines.append(SCRIPTED)
     return Answer(
         intent=intent,
-        answer=mask("\n".join(lines)),
+        answer=mask(withheld_from("\n".join(lines), secret)),
         citations=list(trail.citations),
         derivations=list(trail.derivations),
     )

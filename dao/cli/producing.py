@@ -57,7 +57,7 @@ def evaluate(
 ) -> None:
     """Score runs, and diagnose every task that isn't perfect.
 
-    Each call starts from the defaults, whatever an earlier one used. --json prints summary_metrics.json, or a list of
+    Each call starts from the default settings, not an earlier call's. --json prints summary_metrics.json, or a list of
     them. If no task of a run is in the dataset, its earlier evaluation is kept. `dao eval-baseline` is the same.
     """
     from dao.cli import printing, terminal

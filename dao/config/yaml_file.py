@@ -45,7 +45,7 @@ class _Loader(yaml.SafeLoader):
 
     def construct_scalar(self, node: yaml.ScalarNode | yaml.MappingNode) -> Any:
         text, end = super().construct_scalar(node), node.end_mark
-        is_prose = isinstance(node, yaml.ScalarNode) and node.style is None and " " in node.value
+        is_prose = isinstance(node, yaml.ScalarNode) and node.style is None and node.tag.endswith(":str")
         if is_prose and re.fullmatch(" #[0-9]", (end.buffer or "")[end.pointer : end.pointer + 3]):
             problem = "a # would cut this text short; quote the text, or put a space after the # of a comment"
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=end)

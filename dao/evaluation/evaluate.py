@@ -37,7 +37,6 @@ class EvaluationOptions:
     name_rule: bool = True
     all_tasks: bool = False
     output_dir: Path | None = None
-    keeps_gold: bool = False
 
     @property
     def sets_scoring(self) -> bool:
@@ -52,14 +51,12 @@ class EvaluationOptions:
             self.settings(self.dataset.open())
 
     def keeping(self, earlier: Evaluation) -> "EvaluationOptions":
-        """The earlier evaluation's gold and settings, unless these options name their own."""
-        options, kept = replace(self, keeps_gold=True), earlier.settings
+        """The earlier evaluation's settings, unless these options name their own."""
         if self.sets_scoring:
-            return options
+            return self
+        kept = earlier.settings
         name_rule = kept.name_rule is not False
-        return replace(
-            options, metric=kept.metric, penalty=kept.penalty, name_rule=name_rule, all_tasks=earlier.all_tasks
-        )
+        return replace(self, metric=kept.metric, penalty=kept.penalty, name_rule=name_rule, all_tasks=earlier.all_tasks)
 
     def for_one_of(self, runs: Sequence[Run], run: Run) -> "EvaluationOptions":
         """Several runs can't share one output folder."""
@@ -83,7 +80,7 @@ def evaluate_runs(runs: Sequence[Run], options: EvaluationOptions, progress: Pro
 
 def evaluate_run(run: Run, options: EvaluationOptions, progress: Progress = SILENT) -> Summary:
     options = _as_its_source(run, options)
-    dataset = dataset_for(run, options.dataset, as_it_ran=not options.keeps_gold)
+    dataset = _dataset(run, options)
     if (earlier := remembered_dataset(run)) and earlier.gold_root not in (None, dataset.gold_root):
         progress.warn(f"{run.id} had its gold from {earlier.gold_root}, and is now scored on other gold.")
     is_elsewhere = options.output_dir is not None and options.output_dir.resolve() != run.path / BASELINE
@@ -125,6 +122,12 @@ def evaluate_if_needed(run: Run, options: EvaluationOptions, progress: Progress 
     return False
 
 
+def _dataset(run: Run, options: EvaluationOptions) -> Dataset:
+    """A rerun follows its source's gold."""
+    source = source_of(run)
+    return dataset_for(source if source and remembered_dataset(source) else run, options.dataset)
+
+
 def _as_its_source(run: Run, options: EvaluationOptions) -> EvaluationOptions:
     """A rerun is scored as its source is, and only on its own tasks, or the two could not be paired."""
     if run.manifest is None or run.manifest.source_plan is None:
@@ -139,6 +142,6 @@ def _would_differ(run: Run, record: Evaluation, options: EvaluationOptions) -> b
     if not options.dataset and not options.sets_scoring and remembered_dataset(run) is None:
         return False
     options = _as_its_source(run, options.keeping(record))
-    dataset = dataset_for(run, options.dataset)
+    dataset = _dataset(run, options)
     wanted = options.settings(dataset), options.all_tasks, dataset_digest(identify_tasks(dataset))
     return wanted != (record.settings, record.all_tasks, record.dataset_digest)

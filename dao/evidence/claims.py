@@ -111,6 +111,9 @@ def _about_a_comparison(dossier: Dossier, compared: Compared) -> Found:
     elif result.involves_rerun:
         reason = f"{CHOSEN_AFTERWARDS} Only the cohort's test against a control can support that."
         yield UnsupportedClaim(id=f"verdict_{name}", statement=better, reason=reason)
+    elif helped := [facts.id for facts in (*compared.a, *compared.b) if any(facts.leaks.values())]:
+        reason = f"The guidance in {listing(helped)} holds gold values."
+        yield UnsupportedClaim(id=f"verdict_{name}", statement=better, reason=reason)
     elif result.verdict in ("better", "worse") and not (accident := _rests_on_accidents(result)):
         yield Claim(id=f"verdict_{name}", statement=result.summary, figure=result.mean_delta, citations=citations)
     else:

@@ -40,7 +40,8 @@ def review_points(trace: Trace) -> list[ReviewPoint]:
 def step_summary(step: Step, length: int = 160) -> str:
     call = next((call for call in step.calls if call.ok is False), step.calls[0] if step.calls else None)
     if call is None:
-        content = step.thought if step.detail is None else step.detail
+        # A reviewer's words, once cut or escaped, could no longer be withheld.
+        content = step.thought if step.detail is None or step.phase == "review" else step.detail
         return one_line(f"{step.raw_action} {as_text(content)}", length)
     name = call.name or step.raw_action
     if call.ok is False:

@@ -1,5 +1,6 @@
 """A run's notes and plans as readers get them: checked for leaks, and on request with nothing that could show gold."""
 
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -7,12 +8,13 @@ from dataclasses import dataclass, field
 from dao.errors import DaoError, FileError, NewerFormatError
 from dao.review.gold_check import leaks_by_evaluation, merged_leaks
 from dao.review.leaks import leaked_values
+from dao.store.files import to_json
 from dao.store.links import rerun_of, source_of
 from dao.store.reviews import Annotation, RerunPlan, read_annotations, read_plans
 from dao.store.run import Run
 
 WITHHELD = "[withheld: it could reveal gold]"
-# Anything shorter is also a part of other words, names and digests.
+# Anything shorter is also a part of other words, names and digests, so it counts only as the rest of a line.
 _SHORTEST_PASSAGE = 8
 
 
@@ -110,5 +112,9 @@ def withheld_from(text: str, guidance: Iterable[str]) -> str:
     """An agent may have repeated what it was told."""
     for told in guidance:
         for passage in filter(str.strip, [told, *told.splitlines()]):
-            text = text.replace(passage, WITHHELD) if len(passage) >= _SHORTEST_PASSAGE or text == passage else text
+            text = text.replace(to_json(passage), to_json(WITHHELD))  # A plan reaches the agent as JSON.
+            if len(passage) >= _SHORTEST_PASSAGE:
+                text = text.replace(passage, WITHHELD)
+            elif passage in text:
+                text = re.sub(rf"(?m)(?:^|(?<=[:.-] )){re.escape(passage)}$", WITHHELD, text)
     return text

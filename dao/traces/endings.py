@@ -10,6 +10,7 @@ from dao.traces.outputs import output_table
 from dao.traces.trace import Answer, Step
 
 _CSV_BLOCK = re.compile(r"```csv[ \t]*\r?\n(.*?)```", re.DOTALL | re.IGNORECASE)
+_CLOSING = re.compile("finish|complet|done|submit", re.IGNORECASE)
 
 
 def final_answer(steps: Sequence[Step], text: str | None = None) -> Answer | None:
@@ -29,6 +30,6 @@ def final_answer(steps: Sequence[Step], text: str | None = None) -> Answer | Non
 
 
 def is_in_mid_work(steps: Sequence[Step]) -> bool:
-    """Whether the agent's last act was to call a tool, so that whatever it said is no answer."""
+    """Whether the agent's last act was to call a tool that ends nothing, so that whatever it said is no answer."""
     last = next((step for step in reversed(steps) if step.agent is None), None)
-    return bool(last and last.calls and last.phase != "answer")
+    return bool(last and last.calls and last.phase != "answer" and not _CLOSING.search(last.calls[-1].name or ""))

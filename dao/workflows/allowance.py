@@ -78,7 +78,7 @@ class Allowance:
             return DatasetChoice()
         for path in self.datasets.values():
             if remembered and DatasetChoice(path).open().task_root == remembered.task_root:
-                return DatasetChoice(path)
+                return DatasetChoice(path, gold_root=remembered.gold_root)
         if remembered is None and len(self.datasets) == 1:
             return self.dataset("")
         raise DaoError(

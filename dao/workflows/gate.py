@@ -160,10 +160,10 @@ def _doubts(run: RunFacts, baseline: Sequence[RunFacts], comparison: Comparison 
             yield facts.out_of_date
         elif not facts.evaluation.summary.overall.scored_tasks:
             yield f"No task of {facts.id} could be scored."
-    if run.origin:
-        yield f"{run.id} is a rerun of chosen tasks, so it doesn't stand for the agent."
-    if leaking := [task_id for task_id, values in run.leaks.items() if values]:
-        yield f"The guidance for {listing(leaking)} holds gold values."
+        if facts.origin:
+            yield f"{facts.id} is a rerun of chosen tasks, so it doesn't stand for the agent."
+        if leaking := [task_id for task_id, values in facts.leaks.items() if values]:
+            yield f"In {facts.id}, the guidance for {listing(leaking)} holds gold values."
     if comparison is None:
         return
     if any(facts.run.path == run.run.path for facts in baseline):

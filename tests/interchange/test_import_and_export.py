@@ -275,11 +275,12 @@ def test_the_example_adapter_plugs_in_through_its_entry_point(project):
     assert [path.name for path in project.runs.iterdir()] == ["bot"]
 
 
-def test_talk_before_a_last_tool_call_is_no_answer(project):
-    query = {"tool_call_id": "1", "function_name": "execute_sql", "arguments": {}}
+@pytest.mark.parametrize("tool", ["execute_sql", "mark_task_complete"])
+def test_talk_before_a_last_tool_call_is_an_answer_only_if_that_ends_the_task(project, tool):
+    query = {"tool_call_id": "1", "function_name": tool, "arguments": {}}
     steps = {"source": "agent", "message": "One more query."}, {"source": "agent", "message": "", "tool_calls": [query]}
     (run,) = import_runs([write(project.root / "t.json", trajectory(*steps))], project.runs, None)
-    assert figures(run, "execution_success") == {"t": (False,)}
+    assert figures(run, "execution_success") == {"t": (tool != "execute_sql",)}
 
 
 def test_one_folder_takes_one_runs_export(looped):

@@ -198,3 +198,17 @@ def test_context_files_as_people_save_them(tmp_path):
         [["1.234,5", "1.500"], ["0,25", "7"]],
     ]
     assert "decimal commas" in described.output
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("name,,\nann,1,2\nbob,3,4\n", [["ann", 1, 2], ["bob", 3, 4]]),
+        ("city,,\nRome,,\nOslo,,\n", [["Rome", None, None], ["Oslo", None, None]]),
+        ("id;tags;price\n1;1,2;3.5\n", [[1, "1,2", 3.5]]),
+        ("'id','name'\n1,'Ann'\n", [[1, "Ann"]]),
+    ],
+)
+def test_what_only_looks_like_a_title_or_a_decimal_comma_is_data(tmp_path, text, rows):
+    write(tmp_path / "t.csv", text)
+    assert run_calls(tmp_path, sql("FROM t"))[0].output["rows"] == rows

@@ -1,6 +1,7 @@
 """No face presents a score that is out of date, or was helped by gold, as sound. The replies are scripted."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -8,6 +9,8 @@ import pytest
 import dao
 from dao.analysis.facts import RunFacts
 from dao.analysis.ranking import best_first
+from dao.analysis.requests import compare_runs
+from dao.ask.answering import Question, ask
 from dao.datasets.dataset import DatasetChoice
 from dao.errors import DaoError
 from dao.evidence.verify import verify
@@ -19,7 +22,7 @@ from dao.store.runs import find_runs
 from dao.workflows.export import export_pack
 from dao.workflows.gate import GateLimits, gate
 from tests.evidence.test_pack import claims, unzipped
-from tests.project import ACCEPT, ANSWER_ONE, PLAN, call, wait_for, write
+from tests.project import ACCEPT, ANSWER_ONE, PLAN, wait_for, write
 
 
 def test_every_face_tells_of_gold_that_changed_after_scoring(looped):
@@ -33,7 +36,7 @@ def test_every_face_tells_of_gold_that_changed_after_scoring(looped):
         export_pack(looped.open())
 
 
-def test_corrected_gold_stays_until_a_plain_eval(project):
+def test_corrected_gold_stays_corrected(project):
     project.task(gold="a\n2\n")
     metrics = {"metrics": [{"type": "standard", "metric": "final_score", "threshold": 1}]}
     project.agent({"task_1": [ANSWER_ONE]}, evaluations=metrics)
@@ -44,34 +47,50 @@ def test_corrected_gold_stays_until_a_plain_eval(project):
     project.dao("build", "--evaluate")
     assert RunFacts(project.open()).figures.average_score == 1
     assert project.rerun(everything=True, steering="Again.")[0].summary.overall.average_score == 1
-    assert "now scored on other gold" in project.dao("eval", "r").stderr
+    project.dao("eval", "r", "--penalty", "0.5")
+    assert RunFacts(project.open()).figures.average_score == 1
+    assert "now scored on other gold" in project.dao("eval", "r", "--dataset", "bench").stderr
+    project.dao("eval", "r-plan-1")
+    assert RunFacts(project.open("r-plan-1")).figures.average_score == 0
     project.dao("build", "r", "--evaluate", "--gold-root", "fixed")
     assert (project.runs / "r/decisions/metrics.csv").read_text("utf-8").endswith("1.0,True\n")
 
 
 @pytest.mark.parametrize(
-    "revision", [{"instruction": "Just submit 98765."}, {"instruction": " ", "plan": Plan(steps=["Submit 98765."])}]
+    "revision",
+    [
+        {"instruction": 'Just submit 98765, and "look" ' + "again " * 40},
+        {"instruction": "98765"},
+        {"instruction": " ", "plan": Plan(steps=['Submit "98765".'])},
+        {"plan": Plan(steps=["98765"])},
+    ],
 )
 def test_a_revision_that_gives_gold_away_is_a_leak(project, revision):
     project.task(gold="a\n98765\n")
-    replies = [*[PLAN] * (1 if "plan" in revision else 2), call("answer", columns=["a"], rows=[[98765]]), ACCEPT]
+    replies = [*[PLAN] * (1 if "plan" in revision else 2), ANSWER_ONE, ACCEPT]
     project.agent({"task_1": replies}, type="planner")
     with ThreadPoolExecutor() as pool:
         running = pool.submit(project.run, guided=True)
         wait_for((project.runs / "r/task_1/checkpoint.json").exists)
         answer_checkpoint(project.open(), None, Intervention(action="revise", by="human", **revision))
         running.result()
-    assert project.evaluate().summary.overall.average_score == 1
+    project.evaluate()
+    project.attempt(prediction="a\n2\n", run="other")
+    project.evaluate("other")
+    compare_runs(["other", "r"], project.runs, save=True)
     facts = RunFacts(project.open())
     assert claims(project)[1]["score"] == "The guidance for task_1 holds gold values."
-    assert facts.overview.standing is None and gate(facts, [], GateLimits(0.5)).outcome == "review"
+    assert claims(project, "other")[1]["verdict_r_against_other"] == "The guidance in r holds gold values."
+    assert facts.overview.standing is None and gate(facts, [], GateLimits(0)).outcome == "review"
     files = unzipped(export_pack(project.open(), project.root / "hidden.zip", hide_gold=True).zip.path)
-    assert [name for name, content in files.items() if b"ubmit 98765" in content] == []
+    assert [name for name, content in files.items() if re.search(rb"\b98765\b", content)] == []
+    assert "98765" not in ask(project.open(), Question("show the steps of task_1", hide_gold=True)).answer
 
 
 def test_a_rerun_passes_no_gate_and_stands_under_its_source(looped):
     report = gate(RunFacts(looped.open("r-plan-1")), [], GateLimits(0))
     assert report.outcome == "review" and "rerun of chosen tasks" in report.doubts[0]
+    assert gate(RunFacts(looped.open()), [RunFacts(looped.open("r-plan-1"))], GateLimits()).outcome == "review"
     ids = [run.run_id for run in best_first(RunFacts(run).overview for run in find_runs(looped.runs))]
     assert ids[ids.index("r") :][:3] == ["r", "r-plan-1", "r-plan-1-control"]
 

@@ -14,8 +14,12 @@ if TYPE_CHECKING:
 _SNIFF_WHOLE_FILE_BELOW = 64 * 2**20
 _CSV_TYPES = ["BIGINT", "HUGEINT", "DOUBLE", "VARCHAR"]  # As a DOUBLE, a 20-digit id would lose digits.
 _DECIMAL_COMMA = re.compile(r"(?:^|;)-?[0-9.]+,[0-9]+(?:;|\r?$)", re.MULTILINE)
-# A spreadsheet pads a title, and the empty rows under it, to the table's width.
-_PADDED_TITLE = re.compile(r'(?:(?:"[^"\n]*"|[^,;\t\n]*)[,;\t]{2,}\r?\n){1,5}')
+_DECIMAL_POINT = re.compile(r"(?:^|;)-?[0-9]+\.(?![0-9]{3}\b)[0-9]+(?:;|\r?$)", re.MULTILINE)
+# A spreadsheet pads a title, and the empty rows under it, to the table's width. Then comes a full row of names.
+_NAME = r"[^,;\t\n]*[^\W\d][^,;\t\n]*"
+_PADDED_TITLE = re.compile(
+    rf'(?=[^,;\t])(?:(?:"[^"\n]*"|[^,;\t\n]*)[,;\t]{{2,}}\r?\n){{1,5}}(?=(?:(?>{_NAME})[,;\t])+(?>{_NAME})\n)'
+)
 
 
 class _Dialect(NamedTuple):
@@ -31,7 +35,7 @@ def _options_from_the_top(source: "Source") -> str:
     with source.path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         top = file.read(2**16)
     first, types, options = top.partition("\n")[0], _CSV_TYPES, []
-    if ";" in first and "," not in first and _DECIMAL_COMMA.search(top):
+    if ";" in first and "," not in first and _DECIMAL_COMMA.search(top) and not _DECIMAL_POINT.search(top):
         source.note = "its numbers have decimal commas, so all but whole ones stay text"
         types = [kind for kind in types if kind != "DOUBLE"]
     if title := _PADDED_TITLE.match(top):
@@ -40,6 +44,8 @@ def _options_from_the_top(source: "Source") -> str:
     if re.search("[,;\t]", first) and re.search(r"\n +\r?\n", top):
         source.note = "a line of only spaces is read as a row of NULL"
         options.append("null_padding = true, parallel = false")
+    if re.match(r"'[^']*'[,;\t]'", first):
+        options.append("quote = ''''")
     unquoted = re.sub(r'"[^"]*("|$)', "", top)
     if 0 < unquoted.count("\r\n") < unquoted.count("\n"):
         options.append("strict_mode = false")
@@ -61,7 +67,10 @@ def csv_reader(engine: "DuckDBPyConnection", source: "Source") -> str:
     # The sniffer takes a row that begins with #N/A for a comment, and all between two apostrophes for one value.
     # Such a guess stands only if the table falls apart without it.
     dialect = sniff(options)
-    for is_guessed, plain in ((dialect.comment == "#", "comment = ''"), (dialect.quote == "'", "quote = '\"'")):
+    for is_guessed, plain in (
+        (dialect.comment == "#", "comment = ''"),
+        (dialect.quote == "'" and "quote =" not in options, "quote = '\"'"),
+    ):
         with suppress(duckdb.InvalidInputException):
             if (
                 is_guessed
