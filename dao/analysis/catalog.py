@@ -78,7 +78,7 @@ class Catalog:
         entries = [self._entry(run) for run in self.runs()]
         for entry in entries:
             if hide_gold not in entry.tables:
-                entry.tables[hide_gold] = tables_of(entry.facts, entry.facts.overview, hide_gold, mask)
+                entry.tables[hide_gold] = tables_of(entry.facts, hide_gold, mask)
         return [entry.tables[hide_gold] for entry in entries]
 
     def _entry(self, run: Run) -> _Entry:

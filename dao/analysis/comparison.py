@@ -99,9 +99,7 @@ def _cautions(a: Sequence[RunFacts], b: Sequence[RunFacts], pairing: Pairing) ->
     runs = [*a, *b]
     if any(facts.origin for facts in runs) and not all(facts.origin for facts in runs):
         yield f"{CHOSEN_AFTERWARDS} Only guided against control, in `dao cohort`, can tell a gain from chance."
-    for facts in runs:
-        if leaking := [task_id for task_id, values in facts.leaks.items() if values]:
-            yield f"In {facts.id}, the guidance for {wording.listing(leaking)} holds gold values."
+    yield from filter(None, (facts.leak_warning for facts in runs))
     if both := [facts.id for facts in a if any(facts.run.path == other.run.path for other in b)]:
         yield f"{wording.listing(both)} is on both sides, which hides any difference."
     for reason, number in Counter(task.reason for task in pairing.unpaired).items():

@@ -30,8 +30,8 @@ class RunFacts:
     def __init__(self, run: Run) -> None:
         self.run, self.id = run, run.id
         self.evaluation: StoredEvaluation | None = None
-        self.origin: SourcePlan | None = run.manifest.source_plan if run.manifest else None
-        self.scripted = bool(run.made_by and run.made_by.scripted)
+        self.origin: SourcePlan | None = run.origin
+        self.scripted = run.is_scripted
         self._groups: dict[str, dict[object, list[TaskMetrics]]] = {}
         self.damage = run.damage()
         try:
@@ -41,7 +41,7 @@ class RunFacts:
 
     @cached_property
     def overview(self) -> RunOverview:
-        return describe_run(self.run, self.evaluation, self.damage, self.run.is_guided and any(self.leaks.values()))
+        return describe_run(self.run, self.evaluation, self.damage, self.run.is_guided and bool(self.leaking_tasks))
 
     @cached_property
     def stored(self) -> dict[str, TaskMetrics]:
@@ -116,6 +116,15 @@ class RunFacts:
         from dao.review.gold_check import leaks_of
 
         return leaks_of(self.run, self.guidance)
+
+    @property
+    def leaking_tasks(self) -> list[str]:
+        return [task_id for task_id, values in self.leaks.items() if values]
+
+    @property
+    def leak_warning(self) -> str | None:
+        tasks = self.leaking_tasks
+        return f"In {self.id}, the guidance for {wording.listing(tasks)} holds gold values." if tasks else None
 
     @cached_property
     def secret_guidance(self) -> dict[str, str]:

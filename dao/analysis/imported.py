@@ -23,10 +23,8 @@ def compare_imported(
     for name in (name for name in before if name in after):
         tries = [(before[name][task], after[name][task]) for task in before[name] if task in after[name]]
         if all(0 <= value <= 1 for pair in tries for side in pair for value in side):
-            pairs, tasks = (
-                [(fmean(one), fmean(other)) for one, other in tries],
-                max(len(before[name]), len(after[name])),
-            )
+            pairs = [(fmean(one), fmean(other)) for one, other in tries]
+            tasks = max(len(before[name]), len(after[name]))
             results[name] = ImportedComparison(**dict(paired_statistics(pairs, tasks, tries)))
     holm(list(results.values()))
     for result in results.values():

@@ -13,7 +13,6 @@ import pandas as pd
 from pydantic import BaseModel
 
 from dao.analysis.facts import RunFacts
-from dao.analysis.runs import RunOverview
 from dao.analysis.tasks import diagnosis_of
 from dao.errors import DaoError, FileError
 from dao.evaluation.records import TASK_METRIC_COLUMNS, CallRow, StepRow, TaskMetrics
@@ -72,8 +71,9 @@ class Selected:
     warnings: list[str]
 
 
-def tables_of(facts: RunFacts, run: RunOverview, hide_gold: bool, mask: Callable[[str], str]) -> Tables:
+def tables_of(facts: RunFacts, hide_gold: bool, mask: Callable[[str], str]) -> Tables:
     """Masked as they are loaded, since SQL could spell a secret out in pieces."""
+    run = facts.overview
     summary, secret = run.summary, facts.secret_guidance if hide_gold else {}
     row = RunRow(
         **run.model_dump(include={"run_id", "status", "agent", "model", "scripted", "tasks"}),

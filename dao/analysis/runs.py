@@ -72,8 +72,7 @@ class RunOverview(BaseModel):
 
 
 def describe_run(run: Run, evaluation: StoredEvaluation | None, damage: list[str], was_told_gold: bool) -> RunOverview:
-    manifest = run.manifest
-    origin = manifest.source_plan if manifest else None
+    manifest, origin = run.manifest, run.origin
     attempt = manifest.attempts[-1] if manifest else None
     stopped_by = attempt.stopped_by if attempt else None
     return RunOverview(
@@ -84,7 +83,7 @@ def describe_run(run: Run, evaluation: StoredEvaluation | None, damage: list[str
         started=run.started,
         agent=run.made_by.agent if run.made_by else None,
         model=run.made_by.model if run.made_by else None,
-        scripted=bool(run.made_by and run.made_by.scripted),
+        scripted=run.is_scripted,
         sandbox=manifest.sandbox if manifest else None,
         tasks=len(run.task_ids),
         summary=evaluation.summary if evaluation else None,

@@ -96,11 +96,8 @@ def calibration(rows: Sequence[TaskMetrics]) -> Calibration | None:
     for number in range(_CONFIDENCE_BINS):
         inside = [(confidence, right) for place, confidence, right in placed if place == number]
         if perfect := rate(sum(right for _, right in inside), len(inside)):
-            low, high, middle = (
-                number / _CONFIDENCE_BINS,
-                (number + 1) / _CONFIDENCE_BINS,
-                fmean([c for c, _ in inside]),
-            )
+            low, high = number / _CONFIDENCE_BINS, (number + 1) / _CONFIDENCE_BINS
+            middle = fmean(confidence for confidence, _ in inside)
             bins.append(ConfidenceBin(place=number, low=low, high=high, mean_confidence=middle, perfect=perfect))
     return Calibration(
         answers=len(stated),

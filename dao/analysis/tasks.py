@@ -172,7 +172,7 @@ def _add_evaluation(view: TaskView, facts: RunFacts, hide_gold: bool) -> None:
     view.bucket, view.root_cause = metrics.bucket, metrics.root_cause
     if facts.overview.stale and stored.has_changed(view.task_id):
         view.warnings.append("This task's files changed after it was scored, so its score is out of date.")
-    elif facts.overview.stale and view.task_id in stored.reissued:
+    elif facts.overview.stale and stored.was_reissued(view.task_id):
         view.warnings.append("This task's question or gold changed after it was scored, so its score is out of date.")
     elif metrics.status == "unreadable":
         view.status = metrics.status

@@ -77,7 +77,7 @@ def evaluate(
         terminal.print_json(summaries[0] if len(references) == 1 else summaries)
         return
     for run, summary, metrics in zip(runs, summaries, extras, strict=True):
-        printing.print_summary(summary, bool(run.made_by and run.made_by.scripted))
+        printing.print_summary(summary, run.is_scripted)
         printing.print_metrics(metrics)
         terminal.say()
     terminal.say(

@@ -63,9 +63,8 @@ def _stated_and_true(
     else:
         fits, pair = isinstance(label, bool), (float(value), label is True)
     if not fits:
-        known = ", ".join(kind.meanings) + ", without quotes" * (
-            label in kind.meanings if isinstance(label, str) else 0
-        )
+        is_quoted = isinstance(label, str) and label in kind.meanings
+        known = ", ".join(kind.meanings) + (", without quotes" if is_quoted else "")
         raise DaoError(f"The label {label!r} for {answer.invocation_id}, {answer.alias}, is none of {known}.")
     return None if pair[0] is None else (pair[0], pair[1])
 

@@ -130,7 +130,7 @@ def _dataset(run: Run, options: EvaluationOptions) -> Dataset:
 
 def _as_its_source(run: Run, options: EvaluationOptions) -> EvaluationOptions:
     """A rerun is scored as its source is, and only on its own tasks, or the two could not be paired."""
-    if run.manifest is None or run.manifest.source_plan is None:
+    if run.origin is None:
         return options
     source, record = source_of(run), None
     with suppress(FileError):

@@ -79,7 +79,7 @@ def score_run(
         tasks=digests,
     )
     summary = summarise(run.id, record, rows)
-    writer.finish(record, summary, report_text(summary, rows, bool(run.made_by and run.made_by.scripted)))
+    writer.finish(record, summary, report_text(summary, rows, run.is_scripted))
     return record, summary, problems
 
 

@@ -52,17 +52,19 @@ class StoredEvaluation:
             return f"{listing(self.changed_tasks)} changed since"
         return f"the question or gold of {listing(self.reissued)} changed since" if self.reissued else None
 
+    def was_reissued(self, task_id: str) -> bool:
+        """Whether its question or gold has changed, which is known only while the dataset is still where it was."""
+        if self._dataset is None or not names.is_folder_name(task_id):
+            return False
+        return bool(dict(identify_task(self._dataset, task_id)).items() - dict(self.record.tasks[task_id]).items())
+
     @cached_property
     def reissued(self) -> list[str]:
-        """Known only while the dataset is still where it was."""
-        dataset = recall_dataset(self.record.dataset, self.run.path)
-        if dataset is None:
-            return []
-        return [
-            task_id
-            for task_id, scored in self.record.tasks.items()
-            if names.is_folder_name(task_id) and dict(identify_task(dataset, task_id)).items() - dict(scored).items()
-        ]
+        return list(filter(self.was_reissued, self.record.tasks))
+
+    @cached_property
+    def _dataset(self) -> Dataset | None:
+        return recall_dataset(self.record.dataset, self.run.path)
 
 
 def read_evaluation_record(run: Run) -> Evaluation | None:

@@ -90,11 +90,11 @@ def _why_no_score(facts: RunFacts) -> str | None:
         return "The run has no evaluation."
     if changed := facts.evaluation.changed_tasks:
         return f"{listing(changed)} changed after the run was scored."
-    if facts.run.manifest and facts.run.manifest.status != "finished":
+    if facts.unfinished:
         return "The run has not finished."
     if all(row.final_score is None for row in facts.tasks.values()):
         return "None of its tasks has usable gold."
-    if leaking := [task_id for task_id, values in facts.leaks.items() if values]:
+    if leaking := facts.leaking_tasks:
         return f"The guidance for {listing(leaking)} holds gold values."
     unsure = [
         t for t, values in facts.leaks.items() if values is None and t in facts.stored and facts.stored[t].final_score
@@ -111,7 +111,7 @@ def _about_a_comparison(dossier: Dossier, compared: Compared) -> Found:
     elif result.involves_rerun:
         reason = f"{CHOSEN_AFTERWARDS} Only the cohort's test against a control can support that."
         yield UnsupportedClaim(id=f"verdict_{name}", statement=better, reason=reason)
-    elif helped := [facts.id for facts in (*compared.a, *compared.b) if any(facts.leaks.values())]:
+    elif helped := [facts.id for facts in (*compared.a, *compared.b) if facts.leaking_tasks]:
         reason = f"The guidance in {listing(helped)} holds gold values."
         yield UnsupportedClaim(id=f"verdict_{name}", statement=better, reason=reason)
     elif result.verdict in ("better", "worse") and not (accident := _rests_on_accidents(result)):

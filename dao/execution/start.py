@@ -57,7 +57,7 @@ def start_runs(request: RunRequest, progress: Progress = SILENT, watcher: Watche
         progress.warn(
             f"These keys are not the starter kit's own, and are ignored: {', '.join(agent.kit.ignored_keys)}."
         )
-    if source and source.manifest and (origin := source.manifest.source_plan) and origin.guidance:
+    if source and source.origin and source.origin.guidance:
         progress.warn(f"{source.id} is a guided rerun. Its configuration and tasks are used, but not its guidance.")
     runs_dir = request.runs_dir or agent.kit.runs_dir or DEFAULT_RUNS
     arguments = _arguments(request, agent, source)

@@ -43,7 +43,7 @@ class TaskRunner:
             journal.start()
             journal.fail("crash", error.portable)
             return journal.trace
-        if self.run.manifest and (origin := self.run.manifest.source_plan):
+        if origin := self.run.origin:
             task = replace(task, guidance=origin.guidance.get(task_id, ""))
         journal.trace.question, journal.trace.question_digest = task.question, digest_text(task.question)
         journal.start()

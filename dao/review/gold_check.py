@@ -72,7 +72,7 @@ def _of_evaluation(run: Run, task_id: str) -> _Gold | None:
 
 def guidance_of(run: Run) -> dict[str, str]:
     """What a reviewer told each task: before a rerun, or at its checkpoint."""
-    origin = run.manifest.source_plan if run.manifest else None
+    origin = run.origin
     told = dict(origin.guidance) if origin else {}
     for task_id in run.task_ids if run.is_guided else ():
         with suppress(FileError):
@@ -83,7 +83,7 @@ def guidance_of(run: Run) -> dict[str, str]:
 
 def leaks_of(run: Run, guidance: Mapping[str, str]) -> dict[str, list[str] | None]:
     """For each task that got guidance: what a rerun's plan flagged, and what the run's own evaluation shows."""
-    origin = run.manifest.source_plan if run.manifest else None
+    origin = run.origin
     source = source_of(run) if guidance else None
     plans = [plan for plan in (read_plans(source) if source else ()) if origin and plan.id == origin.plan]
     flagged = {task.task_id: task.leaked_values for plan in plans for task in plan.tasks}

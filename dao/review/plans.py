@@ -46,7 +46,7 @@ class PlanRequest:
 
 def plan_rerun(run: Run, request: PlanRequest) -> RerunPlan:
     """Edits the newest plan that has not run, or else begins one."""
-    if run.manifest and (source := run.manifest.source_plan):
+    if source := run.origin:
         raise DaoError(f"{run.id} is itself a rerun. Add the steering to its source, {source.run}, and plan there.")
     if request.new and request.plan_id:
         raise DaoError("Give either a plan to edit or --new.")

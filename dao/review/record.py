@@ -38,9 +38,7 @@ def read_review_record(run: Run, hide_gold: bool = False) -> ReviewRecord:
         # Gold may have come after the plan, so whatever has been scored since is asked too.
         guided = rerun_of(run, plan, "guided")
         scored = [run, guided] if guided else [run]
-        told = (
-            guided.manifest.source_plan.guidance if guided and guided.manifest and guided.manifest.source_plan else {}
-        )
+        told = guided.origin.guidance if guided and guided.origin else {}
         for task in plan.tasks:
             task.guidance = told.get(
                 task.task_id, task.guidance

@@ -42,6 +42,7 @@ _SHELLS = {
     "task_across_runs": addresses.task_across_runs("task"),
 }
 _LONGEST_WORD = 60
+_masked_word = lru_cache(maxsize=2**13)(mask)  # Labels, marks and names come again and again.
 # Values are quoted in curly marks and may hold backticks of their own.
 _CODE_SPAN = re.compile(r"(“[^”]*”)|`([^`]+)`")
 
@@ -114,12 +115,6 @@ def _masked(value: object) -> object:
     if type(value) is not str:
         return value
     return _masked_word(value) if len(value) < _LONGEST_WORD else mask(value)
-
-
-@lru_cache(maxsize=2**13)
-def _masked_word(text: str) -> str:
-    """Labels, marks and names come again and again."""
-    return mask(text)
 
 
 def _tone(task: TaskLine) -> str:

@@ -25,7 +25,7 @@ def rerun_of(source: Run, plan: RerunPlan, arm: Arm) -> Run | None:
     """None unless the folder is there and points back, since a name can be used again."""
     folder = rerun_folders(plan).get(arm)
     run = sibling(source, folder) if folder else None
-    origin = run.manifest.source_plan if run and run.manifest else None
+    origin = run.origin if run else None
     points_back = origin and plan.approval and (origin.approved, origin.arm) == (plan.approval.time, arm)
     return run if points_back else None
 
@@ -35,7 +35,7 @@ def reruns_of(source: Run, plans: Iterable[RerunPlan]) -> list[Run]:
 
 
 def source_of(run: Run) -> Run | None:
-    origin = run.manifest.source_plan if run.manifest else None
+    origin = run.origin
     source = sibling(run, origin.run) if origin else None
     try:
         approvals = [plan.approval.time for plan in read_plans(source) if plan.approval] if source else []

@@ -13,7 +13,7 @@ from dao.store import names
 from dao.store.events import Event, read_events
 from dao.store.files import read_json, to_utf8
 from dao.store.imports import Import
-from dao.store.records import Manifest, Model, RunConfig, RunStatus, read_record
+from dao.store.records import Manifest, Model, RunConfig, RunStatus, SourcePlan, read_record
 from dao.wording import listing, suggest
 
 RUN_ID_TIME = "%Y%m%dT%H%M%SZ"
@@ -147,6 +147,15 @@ class Run:
         if torn:
             self._damage[names.EVENTS] = f"is damaged at line {listing([str(n) for n in torn])}; the rest was read"
         return events
+
+    @property
+    def origin(self) -> SourcePlan | None:
+        """Only a rerun has one."""
+        return self.manifest.source_plan if self.manifest else None
+
+    @property
+    def is_scripted(self) -> bool:
+        return bool(self.made_by and self.made_by.scripted)
 
     @property
     def is_guided(self) -> bool:

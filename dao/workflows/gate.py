@@ -162,8 +162,8 @@ def _doubts(run: RunFacts, baseline: Sequence[RunFacts], comparison: Comparison 
             yield f"No task of {facts.id} could be scored."
         if facts.origin:
             yield f"{facts.id} is a rerun of chosen tasks, so it doesn't stand for the agent."
-        if leaking := [task_id for task_id, values in facts.leaks.items() if values]:
-            yield f"In {facts.id}, the guidance for {listing(leaking)} holds gold values."
+        if facts.leak_warning:
+            yield facts.leak_warning
     if comparison is None:
         return
     if any(facts.run.path == run.run.path for facts in baseline):

@@ -160,7 +160,7 @@ def _triaged(run: Run, task_id: str, decided: Decided) -> TriagedTask:
 def _draft_plans(run: Run, tasks: Sequence[TriagedTask], progress: Progress) -> None:
     """One for each piece of steering. A task that some plan already tells the same gets no second."""
     steered = [task for task in tasks if task.steering and task.status == "completed"]
-    if steered and run.manifest and run.manifest.source_plan:
+    if steered and run.origin:
         progress.warn(f"{run.id} is itself a rerun, so no plans are drafted.")
         return
     planned = {(plan.shared_steering, one.task_id): plan.id for plan in read_plans(run) for one in plan.tasks}

@@ -11,7 +11,7 @@ from dao.wording import listing
 from mcp_server.phrasing import in_tool_terms
 from mcp_server.replies import Cursor, Page, paged, paged_text
 from mcp_server.server import tool
-from mcp_server.tools.group import Group, Wait, cited, rounded, wait_until
+from mcp_server.tools.group import Group, Wait, cited, cited_scores, rounded, wait_until
 
 if TYPE_CHECKING:
     from dao.analysis.effort import FigureChange
@@ -129,7 +129,7 @@ class Comparing(Group):
             stale = filter(None, (facts.out_of_date for facts in (*a, *b)))
             reply.cautions = [*map(in_tool_terms, (*stale, *result.cautions))] or None
             reply.effort = _effort(result.figures)
-            reply.citations = [cited(f.id, names.TASK_METRICS, "#final_score") for f in (*a, *b) if f.evaluation]
+            reply.citations = cited_scores([*a, *b])
 
         def moved(pair: Any) -> Moved:
             worse = next(

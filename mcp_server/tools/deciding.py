@@ -9,7 +9,7 @@ from dao.store import names
 from mcp_server.phrasing import in_tool_terms
 from mcp_server.replies import Cursor, Page, paged
 from mcp_server.server import tool
-from mcp_server.tools.group import Group, Warnings, cited
+from mcp_server.tools.group import Group, Warnings, cited, cited_scores
 
 _TRIAGE_SECONDS = 30  # Clients give up on a call after about a minute.
 
@@ -51,11 +51,11 @@ class Deciding(Group):
             from dao.workflows.gate import GateLimits, gate
             from dao.workflows.gate_summary import gate_summary
 
+            facts = self.settings.catalog.facts(run)
             others = self.settings.catalog.side(baseline) if baseline else []
-            report = gate(self.settings.catalog.facts(run), others, GateLimits(min_score, max_regressions), progress)
+            report = gate(facts, others, GateLimits(min_score, max_regressions), progress)
             text = in_tool_terms(gate_summary(report).replace("Run dao eval", "Call evaluate_run"))
-            scored = [facts.id for facts in (self.settings.catalog.facts(run), *others) if facts.evaluation]
-            citations = [cited(one, names.TASK_METRICS, "#final_score") for one in scored]
+            citations = cited_scores([facts, *others])
             return Decision(
                 outcome=report.outcome, summary=text, warnings=progress.messages or None, citations=citations or None
             )

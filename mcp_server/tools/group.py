@@ -1,13 +1,17 @@
 """What the groups of tools share."""
 
 import time
-from collections.abc import Callable
-from typing import Annotated
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
 from dao.progress import OnlyWarnings
+from dao.store import names
 from mcp_server.settings import Settings
+
+if TYPE_CHECKING:
+    from dao.analysis.facts import RunFacts
 
 # Clients give up on a call after about a minute.
 Wait = Annotated[int, Field(ge=0, le=50)]
@@ -41,3 +45,7 @@ def cited(run_id: str, path: str, locator: str = "") -> str:
     from urllib.parse import quote
 
     return f"dao://runs/{quote(run_id, safe='')}/{quote(path)} {locator}".strip()
+
+
+def cited_scores(runs: Iterable["RunFacts"]) -> list[str]:
+    return [cited(facts.id, names.TASK_METRICS, "#final_score") for facts in runs if facts.evaluation]
