@@ -27,6 +27,10 @@ SENTENCES = {
     "needs_time": "The search ran out of time in {tasks}. <`dao explain --seconds N`> gives it longer.",
     "needs_replay": "{tasks} ran Python. <`dao explain --replay`> runs that code again, in the sandbox, "
     "to find the step with the fault.",
+    "not_audited": "{run} has not been audited. <`dao audit`> looks for doubtful gold and lucky passes.",
+    "partly_audited": "{run} has {tasks} with no current audit. <`dao audit`> goes on.",
+    "audit_cut": "The {seconds} s of <--audit-seconds> ran out with {tasks} left to audit. <`dao audit`> goes on.",
+    "audit_failed": "The scores stand, but could not be audited. {why}",
     # Why a task has no score, or no pair
     "not_ended": "has not ended in {run}",
     "no_evaluation": "{run} has no evaluation",
@@ -74,6 +78,7 @@ SENTENCES = {
     "no_configuration": "{run} has no stored configuration.",
     # Notes and plans
     "empty_note": "Give <--note TEXT> for the record, <--steer TEXT> for a rerun's agent, or both.",
+    "ruling_needs_reason": "A ruling is recorded with its reason. Give that as <--note TEXT>.",
     "no_step_to_note": "{task} has no recorded steps. Leave out <--step> to annotate the task as a whole.",
     "unknown_steering": "The run {run} has no steering with the id {id}. <`dao review list`> shows the ids.",
     "no_new_steering": "The run {run} has no steering that is not in a plan yet. Add some with <`dao review add RUN "

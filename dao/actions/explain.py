@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from dao.datasets.dataset import Dataset, private_paths
+from dao.actions.as_scored import dataset_as_scored, metric_as_scored
+from dao.datasets.dataset import private_paths
 from dao.datasets.layouts import DatasetChoice
 from dao.errors import DaoError, FileError, NewerFormatError
 from dao.evaluation.explanations import (
@@ -18,8 +19,7 @@ from dao.evaluation.explanations import (
 )
 from dao.evaluation.gold_results import GoldResults, gold_results
 from dao.evaluation.report import report_text
-from dao.evaluation.stored import EVALUATIONS, StoredEvaluation, dataset_for, load_evaluation
-from dao.metrics.registry import recall_metric
+from dao.evaluation.stored import EVALUATIONS, StoredEvaluation, load_evaluation
 from dao.notices import Notice
 from dao.processes import in_parallel
 from dao.progress import SILENT, Progress
@@ -27,7 +27,7 @@ from dao.store import names
 from dao.store.files import file_stamp, write_atomically
 from dao.store.records import SandboxMode, write_record
 from dao.store.run import RunFolder
-from dao.wording import count, listing
+from dao.wording import count
 
 if TYPE_CHECKING:
     from dao.explaining.task import Search
@@ -84,7 +84,7 @@ def _explain(run: RunFolder, options: ExplainOptions, gold: GoldResults, progres
     failed = (task_id for task_id, row in evaluation.tasks.items() if has_failed(row))
     wanted = [task_id for task_id in failed if options.task_id in (None, task_id)]
     if options.dataset:
-        _dataset_as_scored(evaluation, wanted, options)
+        dataset_as_scored(evaluation, wanted, options.dataset)
     due = [task_id for task_id in wanted if _is_due(known.get(task_id), options)]
     if not due and run.file(names.EXPLANATIONS):
         return
@@ -119,22 +119,12 @@ def _known(evaluation: StoredEvaluation, progress: Progress = SILENT) -> dict[st
     return still_true(stored, evaluation.record, evaluation.tasks) if stored.rules_version == RULES_VERSION else {}
 
 
-def _dataset_as_scored(evaluation: StoredEvaluation, task_ids: list[str], options: ExplainOptions) -> Dataset:
-    dataset, scored = dataset_for(evaluation.run, options.dataset), evaluation.record.tasks
-    if other := [task_id for task_id in task_ids if dataset.identity(task_id).differs_from(scored[task_id])]:
-        why = f"the {evaluation.what_may_change} of {listing(other)} is not what was scored"
-        raise DaoError(Notice("out_of_date", run=evaluation.run.id, why=why))
-    return dataset
-
-
 def _search(evaluation: StoredEvaluation, due: list[str], options: ExplainOptions, progress: Progress) -> "Search":
     from dao.explaining.task import Search
     from dao.tools.jail import choose_jail
 
-    run, record = evaluation.run, evaluation.record
-    dataset, metric = _dataset_as_scored(evaluation, due, options), recall_metric(record.settings.metric, run)
-    if metric.version != record.settings.version:
-        raise DaoError(Notice("out_of_date", run=run.id, why=f"{metric.name} has been edited since"))
+    run = evaluation.run
+    dataset, metric = dataset_as_scored(evaluation, due, options.dataset), metric_as_scored(evaluation)
     jail = choose_jail(options.sandbox, [*private_paths(dataset), run.path], progress) if options.replay else None
     seconds = options.seconds or (SECONDS_WITH_REPLAY if options.replay else SECONDS_FOR_A_TASK)
     return Search(evaluation, dataset, metric, seconds, jail)

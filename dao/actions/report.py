@@ -1,4 +1,4 @@
-"""`dao report`: imports, scores, explains and builds in one go."""
+"""`dao report`: imports, scores, explains, audits and builds in one go."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from dao.actions.audit import AuditOptions, audit_in_passing
 from dao.actions.explain import ExplainOptions, explain_in_passing
 from dao.actions.import_runs import import_runs
 from dao.actions.score import EvaluationOptions, evaluate_runs
@@ -17,7 +18,7 @@ from dao.reading.reader import RunReader
 from dao.site import addresses
 from dao.site.build import BuiltSite, SiteOptions, build_site
 from dao.site.folder import require_replaceable
-from dao.store.records import EXPLAIN_SECONDS
+from dao.store.records import AUDIT_SECONDS, EXPLAIN_SECONDS
 from dao.store.run import RunFolder
 from dao.store.runs import distinct_ids, find_runs, is_run, open_run
 
@@ -38,11 +39,13 @@ def report(
     evaluation: EvaluationOptions,
     progress: Progress = SILENT,
     explain_seconds: float = EXPLAIN_SECONDS,
+    audit_seconds: float = AUDIT_SECONDS,
 ) -> Report:
     """The site also has the runs that were there before, so that a new one can be held against them."""
     require_replaceable(site.out)
     progress = WithoutGold(progress) if site.disclosure is WITHOUT_GOLD else progress
     explaining = ExplainOptions(evaluation.dataset, run_seconds=explain_seconds)
+    auditing = AuditOptions(evaluation.dataset, total_seconds=audit_seconds)
     dataset = evaluation.checked_dataset()
     found = {path: _runs_at(path, runs_dir) for path in paths}
     files = [path for path, runs in found.items() if not runs]
@@ -57,6 +60,7 @@ def report(
     if errors := evaluate_runs(scorable, replace(evaluation, ask_servers_again=True), progress, skip_current=True)[1]:
         raise DaoError("\n".join(dict.fromkeys(map(str, errors.values()))))
     explain_in_passing(scorable, explaining, progress)
+    audit_in_passing(scorable, replace(auditing, neighbours=everything), progress)
     built = build_site(everything, site, progress)
     overviews = [RunReader(run.again(), Disclosure.of(built.gold_hidden)).heading for run in named]
     page = site.out / addresses.run_page(named[0].id) if len(named) == 1 else built.index

@@ -69,7 +69,7 @@ class EvaluationOptions:
         metric = find_metric(self.metric) if self.metric and self.may_import else None
         dataset = self.dataset.open() if self.dataset.names_tasks else None
         if dataset:
-            _settings(metric or find_metric(dataset.default_metric), dataset, self)
+            settings_for(metric or find_metric(dataset.default_metric), dataset, self)
         return dataset
 
 
@@ -167,10 +167,10 @@ def _scoring(run: RunFolder, options: EvaluationOptions, progress: Progress = SI
     metric = metric or find_metric(dataset.default_metric)
     is_elsewhere = options.output_dir is not None and options.output_dir.resolve() != run.path / names.BASELINE
     all_tasks = bool(options.all_tasks) and run.origin is None
-    return Scoring(dataset, metric, _settings(metric, dataset, options), all_tasks, is_elsewhere)
+    return Scoring(dataset, metric, settings_for(metric, dataset, options), all_tasks, is_elsewhere)
 
 
-def _settings(metric: Metric, dataset: Dataset, options: EvaluationOptions) -> MetricSettings:
+def settings_for(metric: Metric, dataset: Dataset, options: EvaluationOptions) -> MetricSettings:
     penalty, name_rule = options.penalty, options.name_rule is not False
     if metric.needs_rules and dataset.rules_root is None:
         need = f"The {metric.name} metric needs the dataset's evaluation/configs/ folder."

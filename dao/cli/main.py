@@ -11,6 +11,7 @@ import typer
 
 from dao import __version__
 from dao.cli import (
+    auditing,
     checkpoints,
     comparing,
     deciding,
@@ -54,14 +55,15 @@ _add_commands(app, demo=score_and_build.demo, report=score_and_build.report, ini
 _add_commands(app, run=running.run, resume=running.resume, cancel=running.cancel, eval=score_and_build.evaluate)
 app.command("eval-baseline", hidden=True)(with_flag_groups(score_and_build.evaluate))
 _add_commands(app, build=score_and_build.build, serve=score_and_build.serve, runs=inspecting.runs, show=inspecting.show)
-_add_commands(app, explain=explaining.explain, compare=comparing.compare, cohort=comparing.cohort, ask=comparing.ask)
+_add_commands(app, explain=explaining.explain, audit=auditing.audit)
+_add_commands(app, compare=comparing.compare, cohort=comparing.cohort, ask=comparing.ask)
 _add_commands(app, pack=evidence.pack, verify=evidence.verify, gate=gate_and_triage.gate, triage=gate_and_triage.triage)
 _add_commands(app, import_=import_and_export.import_, export=import_and_export.export, mcp=mcp.mcp)
 
 _checkpoint = _add_group("checkpoint", "Review the plans of a guided run.")
 _add_commands(_checkpoint, list=checkpoints.list_)
 _add_commands(_checkpoint, approve=checkpoints.approve, revise=checkpoints.revise, cancel=checkpoints.cancel)
-_review = _add_group("review", "Add notes and steering to a finished run.")
+_review = _add_group("review", "Add notes, steering and rulings on gold to a finished run.")
 _add_commands(_review, add=rerunning.add_review, list=rerunning.list_review)
 _rerun = _add_group("rerun", "Run tasks again with a reviewer's steering.")
 _add_commands(_rerun, plan=rerunning.plan, approve=rerunning.approve, run=rerunning.run_plan, list=rerunning.list_plans)

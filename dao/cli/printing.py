@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from dao import wording
+from dao.cli.printing_audit import print_doubts
 from dao.cli.printing_causes import print_causes, print_explanation, print_tool_errors
 from dao.cli.terminal import print_section, print_table, say, say_each
 from dao.comparing.verdicts import SCRIPTED
 from dao.datasets.dataset import UNKNOWN_DIFFICULTY
-from dao.evaluation.cause_ranking import CauseRanking
 from dao.evaluation.causes import describe
 from dao.evaluation.groups import weakest_groups
 from dao.evaluation.summary import Summary
@@ -26,9 +26,7 @@ _SHOWN_ROWS, _SHOWN_COLUMNS = 20, 8
 _SIGNS = {"equal": "=", "different": "≠", "missing": "−", "extra": "+"}
 
 
-def print_summary(
-    summary: Summary, causes: CauseRanking, scripted: bool = False, most_causes: int | None = None
-) -> None:
+def print_summary(summary: Summary, run: RunOverview, scripted: bool = False, most_causes: int | None = None) -> None:
     overall = summary.overall
     if overall.scored_tasks:
         say(
@@ -37,7 +35,7 @@ def print_summary(
             "bold",
         )
     say(f"Dataset {summary.dataset}; {summary.settings}.{f' {SCRIPTED}' * scripted}", "dim")
-    say_each(summary.besides)
+    say_each([*summary.besides, *([run.audit.in_words] if run.audit else [])])
     if unscored := overall.total_tasks - overall.scored_tasks:
         say(f"Not scored in {summary.run_id}: {unscored:,} of {count(overall.total_tasks, 'task')}; see dao show.")
     if failed := summary.failure_analysis.metric_errors:
@@ -45,7 +43,7 @@ def print_summary(
     if summary.absent_tasks:
         treatment = "They count as 0." if summary.all_tasks else "--all-tasks counts them as 0."
         say(f"The run lacks {summary.absent_tasks:,} of the dataset's {summary.dataset_tasks:,} tasks. {treatment}")
-    print_causes(causes, most_causes)
+    print_causes(run.causes, most_causes)
 
 
 def print_metrics(metrics: Sequence[ExtraMetric]) -> None:
@@ -67,7 +65,7 @@ def print_run(run: RunView) -> None:
     for warning in [*run.damage, *([f"the score is out of date: {run.stale}"] if run.stale else [])]:
         say(f"Warning: {warning}", "yellow")
     if run.summary:
-        print_summary(run.summary, run.causes)
+        print_summary(run.summary, run)
     print_tool_errors(run.tool_errors)
     if run.breakdowns:
         say()
@@ -78,7 +76,8 @@ def print_run(run: RunView) -> None:
     rows = []
     for task in run.task_lines:
         values = (score(metric.values.get(task.task_id)) for metric in metrics)
-        rows.append([task.task_id, score(task.score), *values, task.why or "Answered; not scored."])
+        doubt = f"[Doubtful: {task.mark}] " * bool(task.doubts)
+        rows.append([task.task_id, score(task.score), *values, f"{doubt}{task.why or 'Answered; not scored.'}"])
     print_table(["Task", "Score", *(one.name for one in metrics), "Diagnosis"], rows, wrapping=[2 + len(metrics)])
 
 
@@ -123,6 +122,7 @@ def print_task(task: TaskView, run: RunOverview, with_steps: bool = True) -> Non
         shown = (task.answer.columns, *task.answer.rows[:_SHOWN_ROWS])
         header, *rows = ([one_line(cell, 60) for cell in row[:_SHOWN_COLUMNS]] for row in shown)
         print_table(header, rows)
+    print_doubts(task)
     for step in task.trace.steps if task.trace and with_steps else ():
         _print_step(step)
 

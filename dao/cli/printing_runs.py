@@ -10,14 +10,16 @@ from dao.wording import UNKNOWN, score
 def print_runs(runs: Sequence[RunOverview]) -> None:
     scored_on = [run.summary and f"{run.summary.dataset}; {run.summary.settings}" for run in runs]
     scorings = list(dict.fromkeys(filter(None, scored_on)))
-    rows = []
+    rows, has_audit = [], any(run.audit for run in runs)
     for run, scoring in zip(runs, scored_on, strict=True):
         overall = run.summary.overall if run.summary else None
         footnote = f" [{scorings.index(scoring) + 1}]" if scoring and len(scorings) > 1 else ""
         figures = [f"{overall.perfect_tasks:,}", score(overall.average_score) + footnote] if overall else [UNKNOWN] * 2
         standing = f"{score(run.standing.score)} over {run.standing.scorable_tasks:,}" if run.standing else UNKNOWN
-        rows.append([run.run_id, f"{run.tasks:,}", *figures, standing, _remarks(run)])
-    print_table(["Run", "Tasks", "Perfect", "Score", "Whole dataset", "Notes"], rows, wrapping=[0, 5])
+        audited = [score(run.audit.score_without_doubtful if run.audit else None)] * has_audit
+        rows.append([run.run_id, f"{run.tasks:,}", *figures, *audited, standing, _remarks(run)])
+    header = ["Run", "Tasks", "Perfect", "Score", *["Without doubtful"] * has_audit, "Whole dataset", "Notes"]
+    print_table(header, rows, wrapping=[0, len(header) - 1])
     for number, scoring in enumerate(scorings, 1):
         say(f"[{number}] {scoring}" if len(scorings) > 1 else f"Scored on {scoring}.", "dim")
 

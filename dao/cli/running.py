@@ -183,7 +183,7 @@ def run_and_report(request: "Request", detached: bool, as_json: bool) -> None:
     elif first.tasks == 1:
         printing.print_task(view_task(readers[0], readers[0].run.task_ids[0]), first, with_steps=False)
     elif first.summary:
-        printing.print_summary(first.summary, first.causes, first.scripted)
+        printing.print_summary(first.summary, first, first.scripted)
     else:
         say(f"{first.run_id}: {count(first.tasks, 'task')} ended, not scored.")
     if len(overviews) == 1:

@@ -17,6 +17,8 @@ Out = Annotated[Path, option("DIR", "The site's folder.")]
 Title = Annotated[str | None, option("TEXT", "The site's name.")]
 HideGold = Annotated[bool, flag("--hide-gold", "Leave out gold, diffs and what quotes them.")]
 ShowGold = Annotated[bool, flag("--show-gold", "Put gold back into a site that was built without.")]
+_AUDIT_HELP = "For finding doubtful gold and lucky passes, in all. Default: 60; 0 skips that."
+AuditSeconds = Annotated[float | None, option("S", _AUDIT_HELP, min=0, max=86_400, envvar="DAO_AUDIT_SECONDS")]
 
 
 def demo(
@@ -48,27 +50,29 @@ def report(
     hide_gold: HideGold = False,
     show_gold: ShowGold = False,
     explain_seconds: options.ExplainSeconds = None,
+    audit_seconds: AuditSeconds = None,
     common: CommonFlags = COMMON,
 ) -> None:
-    """Import, score, explain and build in one go, and say what cost each run the most.
+    """Import, score, explain, audit and build in one go, and say what cost each run the most.
 
     The same file again changes nothing, and a changed file makes a new run. The site has the earlier runs too.
     """
     from dao.actions.report import report
     from dao.cli import printing
     from dao.site.build import SiteOptions
-    from dao.store.records import EXPLAIN_SECONDS
+    from dao.store.records import AUDIT_SECONDS, EXPLAIN_SECONDS
 
     site = SiteOptions(out, title, Disclosure.asked(hide_gold, show_gold))
     seconds = EXPLAIN_SECONDS if explain_seconds is None else explain_seconds
+    auditing = AUDIT_SECONDS if audit_seconds is None else audit_seconds
     with show_progress() as progress:
-        made = report(paths, common.runs_dir, site, scoring.evaluation(), progress, seconds)
+        made = report(paths, common.runs_dir, site, scoring.evaluation(), progress, seconds, auditing)
     exit_if_json(common.as_json, made)
     say_each(made.imports)
     for run in made.runs:
         say()
         if run.summary:
-            printing.print_summary(run.summary, run.causes, run.scripted, most_causes=3)
+            printing.print_summary(run.summary, run, run.scripted, most_causes=3)
         else:
             say(f"{run.run_id} has no gold, and is not scored. {run.imported_scores_in_words}".strip())
     ids = [run.run_id for run in made.runs]
@@ -102,7 +106,7 @@ def evaluate(
         raise DaoError("\n".join([*map(str, errors.values()), *others]))
     exit_if_json(common.as_json, scored[0].summary if len(references) == 1 else [one.summary for one in scored])
     for run, (summary, metrics) in zip(runs, scored, strict=True):
-        printing.print_summary(summary, RunReader(run.again(), WITH_GOLD).heading.causes, run.is_scripted)
+        printing.print_summary(summary, RunReader(run.again(), WITH_GOLD).heading, run.is_scripted)
         printing.print_metrics(metrics)
         say()
     show, explain = (command_line(common.runs_dir, word, references[0]) for word in ("show", "explain"))

@@ -1,6 +1,8 @@
 """What every database offers, whatever its engine."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
@@ -36,14 +38,36 @@ class QueryResult(NamedTuple):
     """There were more rows than the limit."""
 
 
+class ForeignKey(NamedTuple):
+    own: tuple[str, ...]
+    parent: str
+    theirs: tuple[str, ...]
+    """Empty for the parent's primary key."""
+
+
 class TableSchema(NamedTuple):
     name: str
     columns: dict[str, str]
     """Each with its type."""
-    references: list[str]
-    """Its foreign keys, as in `singer_id -> singer.id`."""
+    foreign_keys: Sequence[ForeignKey] = ()
     key: tuple[str, ...] = ()
     """The columns of its primary key."""
+    unique: Sequence[tuple[str, ...]] = ()
+    """Its other keys."""
+    required: Sequence[str] = ()
+    """The columns that may not be null."""
+    is_view: bool = False
+    definition: str = ""
+    """The statement that made it, where the engine keeps that."""
+
+    @property
+    def references(self) -> list[str]:
+        """As in `singer_id -> singer.id`."""
+        return [
+            f"{own} -> {key.parent}" + (f".{other}" if other else "")
+            for key in self.foreign_keys
+            for own, other in zip_longest(key.own, key.theirs)
+        ]
 
 
 class QueryError(Exception):

@@ -68,12 +68,12 @@ class QueryScorer:
         case, database, failure = trial.deciding_case(self._metric)
         outcome.prediction = case.prediction if prediction else None
         if failure:
-            outcome.fail_query(f"query_{failure.fault}", f"The query {_in_words(failure)}")
+            outcome.fail_query(f"query_{failure.fault}", f"The query {fault_in_words(failure)}")
         if gold.queries and not trial.right_queries:
             _leave_unscored(outcome, expected, errors)
         elif expected.gold:
             expected.gold = case.gold
-            notes += (f"One of gold's queries is left out: it {_in_words(error)}" for error in errors)
+            notes += (f"One of gold's queries is left out: it {fault_in_words(error)}" for error in errors)
         score_task(outcome, trace, expected, self._metric, self._settings)
 
         gold_sql = case.gold.sql or next(iter(gold.queries), None)
@@ -129,24 +129,32 @@ class QueryScorer:
         record = QueryEvaluation(dialect=database.dialect, database=database.name, gold_sql=gold_sql)
         for name in dict.fromkeys(in_answer + in_gold):
             with suppress(KeyError):
-                known = schema[name]._asdict()
-                record.tables.append(TouchedTable(**known, in_answer=name in in_answer, in_gold=name in in_gold))
+                table = schema[name]
+                record.tables.append(
+                    TouchedTable(
+                        name=table.name,
+                        columns=table.columns,
+                        references=table.references,
+                        in_answer=name in in_answer,
+                        in_gold=name in in_gold,
+                    )
+                )
         if outcome.query and outcome.prediction:
-            table = outcome.prediction.table
-            outcome.row.pred_rows, outcome.row.pred_cols = table.height, table.width
-            rows = (table.header, *islice(table.rows(), MAX_DIFF_ROWS))
+            given = outcome.prediction.table
+            outcome.row.pred_rows, outcome.row.pred_cols = given.height, given.width
+            rows = (given.header, *islice(given.rows(), MAX_DIFF_ROWS))
             record.result = [[excerpt(cell, MAX_CELL_LENGTH) for cell in row] for row in rows]
         return record
 
 
 def _leave_unscored(outcome: TaskOutcome, expected: Expectation, errors: list[QueryError]) -> None:
-    why = f"gold's query {_in_words(errors[0]) if errors else 'is only a comment.'}"
+    why = f"gold's query {fault_in_words(errors[0]) if errors else 'is only a comment.'}"
     expected.gold, expected.why_unscored = None, why
     outcome.problems.append(joined([f"{outcome.row.task_id} is not scored:", quoting_gold(why)]))
     outcome.fail(Failure("gold_error", None, ""))
 
 
-def _in_words(error: QueryError) -> str:
+def fault_in_words(error: QueryError) -> str:
     """Completes `The query …`."""
     message = one_line(error.message, 400).removesuffix(".")
     return f"{_OPENINGS[error.fault]}: {f'“{message}”' if error.fault == 'error' else message}."

@@ -81,13 +81,14 @@ class StoredEvaluation:
     def what_may_change(self) -> str:
         return "question, gold or data" if self.record.dataset.database else "question or gold"
 
-    def was_reissued(self, task_id: str) -> bool:
+    def was_reissued(self, task_id: str, with_data: bool = True) -> bool:
         """Whether its question or gold has changed, which is known only while the dataset is still where it was."""
         if self.dataset is None or not names.is_folder_name(task_id):
             return False
         if (key := (self.dataset, task_id)) not in self.identities:
             self.identities[key] = self.dataset.identity(task_id)
-        return self.identities[key].differs_from(self.record.tasks[task_id])
+        identity = self.identities[key] if with_data else self.identities[key].model_copy(update={"data": None})
+        return identity.differs_from(self.record.tasks[task_id])
 
     @cached_property
     def reissued(self) -> list[str]:

@@ -8,7 +8,7 @@ from dao.databases.protocol import QueryError
 from dao.sql.shape import rows_skipped, with_ties_broken
 from dao.tables.results import rough_row
 
-_ROWS_PAST_THE_END = 10_000
+ROWS_PAST_THE_END = 10_000
 Rows = Sequence[tuple[object, ...]]
 
 
@@ -19,14 +19,14 @@ def tie_numbers(sql: str, dialect: str, width: int, height: int, run: Callable[[
     """
     with suppress(QueryError):
         if (skipped := rows_skipped(sql, dialect)) is not None:
-            most = skipped + height + _ROWS_PAST_THE_END
+            most = skipped + height + ROWS_PAST_THE_END
             up, down = (run(with_ties_broken(sql, dialect, width, most, reverse)) for reverse in (False, True))
-            if len(numbers := _numbered(up, down)[skipped : skipped + height]) == height:
+            if len(numbers := numbered_ties(up, down)[skipped : skipped + height]) == height:
                 return numbers
     return list(range(height))
 
 
-def _numbered(up: Rows, down: Rows) -> list[int]:
+def numbered_ties(up: Rows, down: Rows) -> list[int]:
     balance: Counter[str] = Counter()
     numbers: list[int] = []
     for length, pair in enumerate(zip(up, down, strict=False), 1):

@@ -1,12 +1,14 @@
 """What a database holds, looked up as it is needed and then remembered."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from sqlglot import Dialect, exp
 
-from dao.databases.protocol import DatabaseAddress, Limits, QueryError, TableSchema
+from dao.databases.protocol import DatabaseAddress, ForeignKey, Limits, QueryError, TableSchema
 from dao.databases.session import DatabaseSession
 from dao.sql.outline import Outline
 from dao.sql.resolution import resolved
@@ -39,15 +41,37 @@ class DataLookup:
     @cached_property
     def foreign_keys(self) -> list[tuple[Place, Place]]:
         """Each column that refers, with the one that it refers to."""
-        keys = []
+        return [
+            ((table, own), (key.parent, other))
+            for table, keys in self.whole_foreign_keys.items()
+            for key in keys
+            for own, other in zip(key.own, key.theirs, strict=True)
+        ]
+
+    @cached_property
+    def whole_foreign_keys(self) -> dict[str, list[ForeignKey]]:
+        """Each table's, in lower case, without those that name a column which is not there."""
+        found: dict[str, list[ForeignKey]] = {name: [] for name in self.tables}
         for name, table in self.tables.items():
-            for reference in table.references:
-                own, _, target = reference.casefold().partition(" -> ")
-                parent, _, column = target.partition(".")
-                column = column or "".join(self.key_of(parent)[:1])
-                if column in self.columns.get(parent, ()) and own in self.columns[name]:
-                    keys.append(((name, own), (parent, column)))
-        return keys
+            for key in table.foreign_keys:
+                own, parent = _folded(key.own), key.parent.casefold()
+                theirs = _folded(key.theirs) or self.key_of(parent)
+                is_there = {*own} <= self.columns[name].keys() and {*theirs} <= self.columns.get(parent, {}).keys()
+                found[name] += [ForeignKey(own, parent, theirs)] * (is_there and len(own) == len(theirs))
+        return found
+
+    @cached_property
+    def unique_keys(self) -> dict[str, list[tuple[str, ...]]]:
+        """Each table's primary key, its other keys, and whatever a foreign key refers to."""
+        found = {name: [self.key_of(name), *map(_folded, table.unique)] for name, table in self.tables.items()}
+        for key in chain(*self.whole_foreign_keys.values()):
+            found[key.parent].append(key.theirs)
+        return {
+            name: [
+                *{frozenset(key): key for key in reversed(keys) if key and {*key} <= {*self.columns[name]}}.values()
+            ][::-1]
+            for name, keys in found.items()
+        }
 
     def links(self, table: str) -> list[tuple[str, Place]]:
         """Each column of a table with one that it joins on: by a foreign key or, where there are none, by its name."""
@@ -58,10 +82,17 @@ class DataLookup:
         return [(name, (other, name)) for name, other in shared if name in self.columns[other]]
 
     def key_of(self, table: str) -> tuple[str, ...]:
-        return tuple(name.casefold() for name in self.tables[table].key) if table in self.tables else ()
+        return _folded(self.tables[table].key) if table in self.tables else ()
 
-    def outline(self, sql: str) -> Outline:
-        return resolved(sql, self.dialect, {name: [*columns.values()] for name, columns in self.columns.items()})
+    def required(self, table: str) -> tuple[str, ...]:
+        return _folded(self.tables[table].required)
+
+    def type_of(self, table: str, column: str) -> str:
+        return self.tables[table].columns[self.columns[table][column]]
+
+    def outline(self, sql: str, dialect: str | None = None) -> Outline:
+        names = {name: [*columns.values()] for name, columns in self.columns.items()}
+        return resolved(sql, dialect or self.dialect, names)
 
     def name(self, name: str, always_quoted: bool = False) -> str:
         """As a query must write it."""
@@ -95,9 +126,9 @@ class DataLookup:
     def is_unique(self, table: str, column: str) -> bool:
         return self._select(table, column, "SELECT count(*) - count(DISTINCT {column}) FROM {table}") == [(0,)]
 
-    def sample(self, table: str) -> list[tuple[Any, ...]]:
+    def sample(self, table: str, rows: int = _SAMPLE_ROWS) -> list[tuple[Any, ...]]:
         listed = ", ".join(self.name(column, True) for column in self.tables[table].columns)
-        return self._rows(f"SELECT {listed} FROM {self.table_name(table, True)} LIMIT {_SAMPLE_ROWS}") or []
+        return self._rows(f"SELECT {listed} FROM {self.table_name(table, True)} LIMIT {rows}") or []
 
     def _select(self, table: str, column: str, template: str) -> list[tuple[Any, ...]] | None:
         if column not in self.columns.get(table, ()):
@@ -112,3 +143,7 @@ class DataLookup:
             except QueryError:
                 self._found[sql] = None
         return self._found[sql]
+
+
+def _folded(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(name.casefold() for name in names)

@@ -17,7 +17,16 @@ from dao.wording import suggest
 
 # Looking at every task's files takes too long for each call. Only a score's being out of date can hide in them.
 _RECHECK_SECONDS = 10
-_TELLING_FILES = ("", names.MANIFEST, names.EVENTS, names.EVALUATION, names.TASK_METRICS, names.EXPLANATIONS)
+_TELLING_FILES = (
+    "",
+    names.MANIFEST,
+    names.EVENTS,
+    names.EVALUATION,
+    names.TASK_METRICS,
+    names.EXPLANATIONS,
+    names.AUDIT,
+    names.RULINGS,
+)
 
 
 @dataclass

@@ -11,6 +11,7 @@ from dao.evaluation.intervals import wilson
 from dao.evaluation.stored import StoredEvaluation
 from dao.evaluation.summary import Summary
 from dao.metrics.metric import MetricSettings
+from dao.reading.audit import AuditSummary
 from dao.store.records import Arm, RunStatus, StopCause
 from dao.store.run import RunFolder
 
@@ -63,6 +64,7 @@ class RunOverview(BaseModel):
     """Why the evaluation no longer describes the run."""
     damage: list[str]
     causes: CauseRanking = CauseRanking()
+    audit: AuditSummary | None = None
     imported_from: str | None = None
     imported_scores: dict[str, float | None] = Field(default_factory=dict)
     """The mean of each score that its source gave."""
@@ -74,7 +76,12 @@ class RunOverview(BaseModel):
 
 
 def describe_run(
-    run: RunFolder, evaluation: StoredEvaluation | None, damage: list[str], was_told_gold: bool, causes: CauseRanking
+    run: RunFolder,
+    evaluation: StoredEvaluation | None,
+    damage: list[str],
+    was_told_gold: bool,
+    causes: CauseRanking,
+    audit: AuditSummary | None,
 ) -> RunOverview:
     manifest, origin = run.manifest, run.origin
     attempt = manifest.attempts[-1] if manifest else None
@@ -96,6 +103,7 @@ def describe_run(
         stale=None,
         damage=damage,
         causes=causes,
+        audit=audit,
         imported_from=run.imported.source_format if run.imported else None,
         imported_scores={name: one.mean for name, one in run.imported.scores.items()} if run.imported else {},
     )

@@ -21,6 +21,7 @@ from dao.evaluation.stored import StoredEvaluation, load_evaluation
 from dao.evaluation.summary import Figures, Loss, figures_of, losses_of
 from dao.evaluation.tool_errors import ErrorPattern, group_errors
 from dao.notices import WITHHELD, Notice, joined
+from dao.reading.audit import AuditFilter, AuditSummary, RunAudit, read_run_audit
 from dao.reading.disclosure import Disclosure
 from dao.reading.overview import RunOverview, describe_run
 from dao.reading.steering import SteeringTerms, steering_terms
@@ -71,14 +72,16 @@ class RunReader:
     @cached_property
     def overview(self) -> RunOverview:
         stale = self.evaluation and self.evaluation.why_stale
-        return self.heading.model_copy(update={"stale": stale, **({"causes": self.causes.in_brief()} if stale else {})})
+        current = {"causes": self.causes.in_brief(), "audit": self.audit_summary} if stale else {}
+        return self.heading.model_copy(update={"stale": stale, **current})
 
     @cached_property
     def heading(self) -> RunOverview:
         """The overview without `stale`, which takes a look at every task's files."""
-        causes = self._ranked([*self.evaluation.tasks.values()] if self.evaluation else [], self._stored_explanations)
+        rows = [*self.evaluation.tasks.values()] if self.evaluation else []
+        causes, audit = self._ranked(rows, self._stored_explanations), self._stored_audit.summary(rows)
         was_told_gold = self.run.is_guided and bool(self.leaking_tasks)
-        return describe_run(self.run, self.evaluation, self.damage, was_told_gold, causes.in_brief())
+        return describe_run(self.run, self.evaluation, self.damage, was_told_gold, causes.in_brief(), audit)
 
     @cached_property
     def stored(self) -> dict[str, TaskMetrics]:
@@ -149,6 +152,24 @@ class RunReader:
         return rank_causes(
             rows, explanations, lacking_tasks(self.run, stored.record, stored.tasks.values()) if stored else 0
         )
+
+    @cached_property
+    def _stored_audit(self) -> RunAudit:
+        if self.evaluation is None:
+            return RunAudit()
+        return read_run_audit(self.evaluation, self.disclosure, partial(self.open.includes, self.run), self.damage)
+
+    @cached_property
+    def audit(self) -> RunAudit:
+        return self._stored_audit.still_true(self.evaluation)
+
+    def audit_of(self, task_id: str) -> RunAudit:
+        """It spares a look at the other tasks' files."""
+        return self._stored_audit.still_true(self.evaluation, task_id)
+
+    @cached_property
+    def audit_summary(self) -> AuditSummary | None:
+        return self.audit.summary(self.rows) if self.audit else None
 
     @cached_property
     def tool_errors(self) -> list[ErrorPattern]:
@@ -355,8 +376,8 @@ class RunReader:
 class ReaderCache:
     """Reads each run once, however many links lead to it."""
 
-    def __init__(self, disclosure: Disclosure) -> None:
-        self.disclosure = disclosure
+    def __init__(self, disclosure: Disclosure, includes: AuditFilter = lambda run, name, entry: True) -> None:
+        self.disclosure, self.includes = disclosure, includes
         self._readers: dict[tuple[Path, str], RunReader] = {}
         self._identities: dict[tuple[Dataset, str], TaskIdentity] = {}
 

@@ -13,12 +13,15 @@ from dao.evaluation.groups import GroupScore
 from dao.evaluation.records import QueryEvaluation, TaskMetrics
 from dao.evaluation.stored import StoredEvaluation
 from dao.evaluation.tool_errors import ErrorPattern
+from dao.reading.audit import mark_of
+from dao.reading.audit_report import ReportedFinding, findings_in, with_ties_named
 from dao.reading.judged import TriageAndMetrics, read_judged
 from dao.reading.overview import RunOverview
 from dao.reading.reader import RunReader
 from dao.reading.story import StoryStep, story_of
 from dao.store.checkpoints import CheckpointReview
 from dao.store.names import natural_order
+from dao.store.reviews import Ruling
 from dao.tables.diff import MAX_DIFF_ROWS, Diff
 from dao.traces.attempt import Attempt
 from dao.traces.trace import Trace
@@ -40,6 +43,12 @@ class TaskBrief(BaseModel):
     """The one that a repair showed, or else the symptom."""
     checked: str | None = None
     """The sentence that says so."""
+    doubts: list[str] = Field(default_factory=list)
+    """The kinds of finding that make the task doubtful."""
+
+    @property
+    def mark(self) -> str:
+        return mark_of(self.doubts)
 
     @property
     def why(self) -> str | None:
@@ -61,6 +70,10 @@ class TaskView(TaskBrief):
     guidance_withheld: bool = False
     metrics: TaskMetrics | None = None
     explanation: Explanation | None = None
+    findings: list[ReportedFinding] = Field(default_factory=list)
+    ruling: Ruling | None = None
+    unchecked: list[str] = Field(default_factory=list)
+    """What its audit left out."""
     diff: Diff | None = None
     answer: AnswerPreview | None = None
     """Given only where there is no diff, which shows the answer too."""
@@ -117,6 +130,7 @@ def lines_costliest_first(reader: RunReader) -> list[TaskBrief]:
             bucket=t.bucket,
             root_cause=t.root_cause,
             cause=reader.cause(t.task_id),
+            doubts=reader.audit.doubts.get(t.task_id, []),
         )
         for t in reader.rows
     ]
@@ -157,6 +171,9 @@ def view_task(reader: RunReader, task_id: str) -> TaskView:
         _add_evaluation(view, reader.evaluation)
         view.explanation = found = reader.explanation(task_id)
         view.cause, view.checked = (found.cause, found.sentence or None) if found else (view.root_cause, None)
+        audit = reader.audit_of(task_id)
+        view.doubts, view.ruling = audit.doubts.get(task_id, []), audit.rulings.get(task_id)
+        view.findings, view.unchecked = [*map(with_ties_named, findings_in(reader, task_id))], audit.left_out(task_id)
     if attempt:
         _add_answer(view, attempt)
     return view

@@ -22,6 +22,8 @@ ASSISTANT_AGENT = "assistant"
 """The type of an agent that called our tools from outside, and so can't be started again."""
 EXPLAIN_SECONDS = 60.0
 """How long a run's failures are explained for, when it has just been scored."""
+AUDIT_SECONDS = 60.0
+"""How long `dao report` audits for."""
 UNDER_WAY = ("pending", "running", "waiting")
 # Nothing that we measure comes near it, and sums and squares of smaller figures stay finite.
 _LARGEST_FIGURE = 1e100

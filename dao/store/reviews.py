@@ -1,4 +1,4 @@
-"""A run's notes and rerun plans. Several processes may add to them at once, so every change holds a lock."""
+"""A run's notes, rulings and rerun plans. Several processes may add to them at once, so each change holds a lock."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -14,6 +14,7 @@ from dao.store.records import Record, now, parse_record
 from dao.store.run import RunFolder
 
 Author = Literal["human", "assistant"]
+GoldVerdict = Literal["gold_ok", "gold_wrong"]
 Additive = TypeVar("Additive", bound=Record)
 
 
@@ -29,6 +30,23 @@ class Annotation(BaseModel):
 
 class Annotations(Record):
     annotations: list[Annotation] = Field(default_factory=list)
+
+
+class Ruling(BaseModel):
+    """A reviewer's word on a task's gold. Every run on that gold gets a copy."""
+
+    id: str
+    task_id: str
+    verdict: GoldVerdict
+    reason: str
+    gold: str
+    """The digest of the question and gold that were ruled on."""
+    by: Author
+    time: AwareDatetime = Field(default_factory=now)
+
+
+class Rulings(Record):
+    rulings: list[Ruling] = Field(default_factory=list)
 
 
 class PlannedTask(BaseModel):
@@ -121,6 +139,10 @@ def editing_record(run: RunFolder, name: str, kind: type[Additive]) -> Iterator[
 
 def read_annotations(run: RunFolder) -> list[Annotation]:
     return (run.record(names.ANNOTATIONS, Annotations) or Annotations()).annotations
+
+
+def read_rulings(run: RunFolder) -> list[Ruling]:
+    return (run.record(names.RULINGS, Rulings) or Rulings()).rulings
 
 
 def read_plans(run: RunFolder) -> list[RerunPlan]:

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -15,6 +14,7 @@ from dao.databases.protocol import (
     OUT_OF_MEMORY,
     DatabaseAddress,
     DatabaseUnavailableError,
+    ForeignKey,
     Limits,
     QueryError,
     QueryResult,
@@ -36,9 +36,12 @@ SETTINGS: dict[str, Any] = {
 _FORBIDDEN = re.compile(
     r"(?:en|dis)able_\w+|(?:force_)?checkpoint|write_log|truncate_duckdb_logs|setseed|nextval|query|json_execute\w+|read_blob|read_text"
 )
-_KEYS = (
-    "SELECT schema_name, table_name, constraint_type, constraint_column_names, referenced_table, "
-    "referenced_column_names FROM duckdb_constraints() WHERE constraint_type IN ('PRIMARY KEY', 'FOREIGN KEY')"
+_PREFIX = "if(schema_name = 'main', '', schema_name || '.')"
+_CATALOGUE = (
+    f"SELECT {_PREFIX} || table_name, column_name, data_type FROM duckdb_columns() WHERE NOT internal",
+    f"SELECT {_PREFIX} || table_name, constraint_type, constraint_column_names, referenced_table, "
+    "referenced_column_names FROM duckdb_constraints()",
+    f"SELECT {_PREFIX} || view_name, sql FROM duckdb_views() WHERE NOT internal",
 )
 _PIVOTS = {"pivot", "pivot_wider"}
 _OPENINGS = {"select", "with", "from", "(", *_PIVOTS}
@@ -76,18 +79,23 @@ class DuckdbEngine:
             raise QueryError("error", str(error).partition("\n\nLINE ")[0]) from None
 
     def tables(self) -> list[TableSchema]:
-        columns: dict[str, dict[str, str]] = defaultdict(dict)
-        listed = "SELECT schema_name, table_name, column_name, data_type FROM duckdb_columns() WHERE NOT internal"
-        for schema, table, column, kind in self.connection.execute(listed).fetchall():
-            columns[table if schema == "main" else f"{schema}.{table}"][column] = kind
-        keys: dict[str, tuple[str, ...]] = {}
-        references: dict[str, list[str]] = defaultdict(list)
-        for schema, table, kind, own, parent, others in self.connection.execute(_KEYS).fetchall():
-            name = table if schema == "main" else f"{schema}.{table}"
-            if kind == "PRIMARY KEY":
-                keys[name] = tuple(own)
-            references[name] += (f"{one} -> {parent}.{other}" for one, other in zip(own, others or (), strict=False))
-        return [TableSchema(name, own, references[name], keys.get(name, ())) for name, own in columns.items()]
+        columns, constraints, views = (self.connection.execute(sql).fetchall() for sql in _CATALOGUE)
+        found: dict[str, TableSchema] = {}
+        for name, column, kind in columns:
+            found.setdefault(name, TableSchema(name, {})).columns[column] = kind
+        for name, kind, own, parent, others in constraints:
+            table = found[name]
+            found[name] = {
+                "PRIMARY KEY": table._replace(key=tuple(own)),
+                "UNIQUE": table._replace(unique=[*table.unique, tuple(own)]),
+                "NOT NULL": table._replace(required=[*table.required, *own]),
+                "FOREIGN KEY": table._replace(
+                    foreign_keys=[*table.foreign_keys, ForeignKey(tuple(own), parent, tuple(others or ()))]
+                ),
+            }.get(kind, table)
+        for name, definition in views:
+            found |= {name: found[name]._replace(is_view=True, definition=definition)} if name in found else {}
+        return list(found.values())
 
     def warnings(self) -> list[str]:
         return []

@@ -1,6 +1,6 @@
 """Takes a result from any driver's cursor."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date, time, timedelta
 from decimal import Decimal
 from typing import Any
@@ -30,6 +30,14 @@ def results_or_none(database: Database, queries: Sequence[str], limits: Limits) 
         except QueryError:
             results.append(None)
     return results
+
+
+def grouped(rows: Iterable[Sequence[Any]]) -> list[list[Sequence[Any]]]:
+    """The rest of each row, by its first value. A catalogue has a row for each column of a key."""
+    groups: dict[object, list[Sequence[Any]]] = {}
+    for row in rows:
+        groups.setdefault(row[0], []).append(row[1:])
+    return list(groups.values())
 
 
 def _plain(value: object) -> object:

@@ -7,18 +7,21 @@ from typing import Any
 
 from sqlalchemy import URL, Connection
 
+from dao.databases.engines.fetching import grouped
 from dao.databases.engines.server import CONNECT_SECONDS, ServerEngine
-from dao.databases.protocol import Limits, TableSchema
+from dao.databases.protocol import ForeignKey, Limits, TableSchema
 
 _HARMLESS = {"USAGE", "SELECT", "SHOW VIEW", "SHOW DATABASES"}
 _COLUMNS = """
-    SELECT table_name, column_name, CAST(column_type AS CHAR) FROM information_schema.columns
+    SELECT table_name, column_name, CAST(column_type AS CHAR), is_nullable = 'NO' FROM information_schema.columns
     WHERE table_schema = database() ORDER BY table_name, ordinal_position
 """
-_REFERENCES = """
-    SELECT table_name, concat(column_name, ' -> ', referenced_table_name, '.', referenced_column_name)
-    FROM information_schema.key_column_usage WHERE table_schema = database() AND referenced_table_name IS NOT NULL
+_KEYS = """
+    SELECT concat_ws('/', table_name, constraint_name, referenced_table_name), table_name, constraint_name,
+        referenced_table_name, column_name, referenced_column_name
+    FROM information_schema.key_column_usage WHERE table_schema = database() ORDER BY 1, ordinal_position
 """
+_VIEWS = "SELECT table_name FROM information_schema.tables WHERE table_schema = database() AND table_type = 'VIEW'"
 _GRANT = re.compile(r"GRANT (.+?) ON (?:\w+ )?(`.*?`|\*)\..* TO (PUBLIC$)?")
 
 
@@ -46,12 +49,22 @@ class MysqlEngine(ServerEngine):
 
     def tables(self) -> list[TableSchema]:
         """SQLAlchemy would ask for each view's definition, which a user with only SELECT may not see."""
-        tables: dict[str, TableSchema] = {}
         with self.connected() as connection:
-            for table, column, kind in connection.exec_driver_sql(_COLUMNS):
-                tables.setdefault(table, TableSchema(table, {}, [])).columns[column] = kind
-            for table, reference in connection.exec_driver_sql(_REFERENCES):
-                tables.setdefault(table, TableSchema(table, {}, [])).references.append(reference)
+            columns, keys, views = (connection.exec_driver_sql(sql).all() for sql in (_COLUMNS, _KEYS, _VIEWS))
+        tables: dict[str, TableSchema] = {}
+        for name, column, kind, is_required in columns:
+            table = tables.get(name) or TableSchema(name, {}, is_view=(name,) in views)
+            table.columns[column] = kind
+            tables[name] = table._replace(required=[*table.required, *[column] * bool(is_required)])
+        for parts in grouped(keys):
+            (name, *_), (constraint, *_), (parent, *_), own, theirs = zip(*parts, strict=True)
+            table = tables.get(name) or TableSchema(name, {})
+            if parent:
+                tables[name] = table._replace(foreign_keys=[*table.foreign_keys, ForeignKey(own, parent, theirs)])
+            elif constraint == "PRIMARY":
+                tables[name] = table._replace(key=own)
+            else:
+                tables[name] = table._replace(unique=[*table.unique, own])
         return list(tables.values())
 
     def is_servers_fault(self, error: Any) -> bool:

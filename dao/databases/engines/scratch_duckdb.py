@@ -9,6 +9,13 @@ from dao.databases.engines.fetching import results_or_none
 from dao.databases.protocol import DatabaseAddress, Limits, QueryResult
 from dao.sandboxed.quoting import identifier
 
+_MADE = """
+    SELECT * EXCLUDE (made) FROM (
+        SELECT 'TABLE', schema_name, table_name, table_oid AS made FROM duckdb_tables()
+        UNION ALL SELECT 'VIEW', schema_name, view_name, view_oid FROM duckdb_views() WHERE NOT internal
+    ) ORDER BY made DESC
+"""
+
 
 class ScratchDuckdb(DuckdbEngine):
     def __init__(self, address: DatabaseAddress) -> None:
@@ -17,8 +24,7 @@ class ScratchDuckdb(DuckdbEngine):
 
     def results_after(self, script: str, queries: Sequence[str], limits: Limits) -> list[QueryResult | None]:
         """The script is ours, and the queries may be anyone's."""
-        made = "SELECT schema_name, table_name FROM duckdb_tables() ORDER BY table_oid DESC"
-        for table in self.connection.execute(made).fetchall():
-            self.connection.execute(f"DROP TABLE {'.'.join(map(identifier, table))}")
+        for kind, *name in self.connection.execute(_MADE).fetchall():
+            self.connection.execute(f"DROP {kind} {'.'.join(map(identifier, name))}")
         self.connection.execute(script)
         return results_or_none(self, queries, limits)

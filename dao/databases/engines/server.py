@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, ClassVar
 
 import sqlalchemy
@@ -16,6 +16,7 @@ from dao.databases.engines.fetching import fetch
 from dao.databases.protocol import (
     DatabaseAddress,
     DatabaseUnavailableError,
+    ForeignKey,
     Limits,
     QueryError,
     QueryResult,
@@ -78,16 +79,27 @@ class ServerEngine:
         with self.connected() as connection:
             inspector = sqlalchemy.inspect(connection)
             keys, primary = inspector.get_multi_foreign_keys(), inspector.get_multi_pk_constraint()
+            indexes, views = inspector.get_multi_indexes(), set(inspector.get_view_names())
+            with suppress(NotImplementedError):
+                views.update(inspector.get_materialized_view_names())
             return [
                 TableSchema(
                     table[1],
                     {column["name"]: str(column["type"]).partition(" COLLATE")[0] for column in columns},
                     [
-                        f"{own} -> {key['referred_table']}.{other}"
+                        ForeignKey(
+                            tuple(key["constrained_columns"]), key["referred_table"], tuple(key["referred_columns"])
+                        )
                         for key in keys.get(table, ())
-                        for own, other in zip(key["constrained_columns"], key["referred_columns"], strict=False)
                     ],
-                    tuple(primary[table]["constrained_columns"] if table in primary else ()),
+                    key=tuple(primary[table]["constrained_columns"] if table in primary else ()),
+                    unique=[
+                        tuple(filter(None, index["column_names"]))
+                        for index in indexes.get(table, ())
+                        if index["unique"] and all(index["column_names"])
+                    ],
+                    required=[column["name"] for column in columns if not column["nullable"]],
+                    is_view=table[1] in views,
                 )
                 for table, columns in inspector.get_multi_columns(kind=ObjectKind.ANY).items()
             ]

@@ -2,11 +2,13 @@
 
 import sqlite3
 from contextlib import closing
+from operator import itemgetter
 
-from dao.databases.engines.fetching import fetch
+from dao.databases.engines.fetching import fetch, grouped
 from dao.databases.protocol import (
     DatabaseAddress,
     DatabaseUnavailableError,
+    ForeignKey,
     Limits,
     QueryError,
     QueryResult,
@@ -19,7 +21,13 @@ from dao.sandboxed.sources import open_sqlite
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_RECURSIVE)
 _NOT_THE_QUERY = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_BUSY)
 _PRAGMAS = ("table_info", "table_xinfo", "table_list", "foreign_key_list", "index_list", "index_info", "data_version")
-_TABLES = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
+_TABLES = "SELECT name, type, sql FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
+_ABOUT_A_TABLE = (
+    'SELECT name, type, pk, "notnull" FROM pragma_table_info(?)',
+    'SELECT id, "from", "table", "to" FROM pragma_foreign_key_list(?)',
+    "SELECT list.name, part.name FROM pragma_index_list(?) AS list, pragma_index_info(list.name) AS part "
+    "WHERE list.\"unique\" AND list.origin <> 'pk'",
+)
 
 
 class SqliteEngine:
@@ -52,20 +60,31 @@ class SqliteEngine:
             raise QueryError("error", str(error)) from None
 
     def tables(self) -> list[TableSchema]:
-        return [self._table(name) for (name,) in self._connection.execute(_TABLES).fetchall()]
+        return [self._table(*row) for row in self._connection.execute(_TABLES).fetchall()]
 
     def warnings(self) -> list[str]:
         return []
 
-    def _table(self, name: str) -> TableSchema:
-        keys = "SELECT \"from\" || ' -> ' || \"table\" || coalesce('.' || \"to\", '') FROM pragma_foreign_key_list(?)"
+    def _table(self, name: str, kind: str, definition: str | None) -> TableSchema:
         try:
-            columns = self._connection.execute("SELECT name, type, pk FROM pragma_table_info(?)", [name]).fetchall()
-            references = [key for (key,) in self._connection.execute(keys, [name])]
-            primary = tuple(column for column, _, is_in_key in columns if is_in_key)
-            return TableSchema(name, {column: kind for column, kind, _ in columns}, references, primary)
+            columns, links, indexes = (self._connection.execute(sql, [name]).fetchall() for sql in _ABOUT_A_TABLE)
         except sqlite3.OperationalError:  # A view of a table that is gone.
-            return TableSchema(name, {}, [])
+            return TableSchema(name, {})
+        foreign_keys = []
+        for parts in grouped(links):
+            own, parents, theirs = zip(*parts, strict=True)
+            foreign_keys.append(ForeignKey(own, parents[0], tuple(filter(None, theirs))))
+        unique = (tuple(column for (column,) in parts) for parts in grouped(indexes))
+        return TableSchema(
+            name,
+            {column: type_name for column, type_name, _, _ in columns},
+            foreign_keys,
+            key=tuple(column for column, _, place, _ in sorted(columns, key=itemgetter(2)) if place),
+            unique=[key for key in unique if all(key)],  # An expression has no name.
+            required=[column for column, _, _, is_required in columns if is_required],
+            is_view=kind == "view",
+            definition=definition or "",
+        )
 
     def _authorise(self, action: int, first: str | None, second: str | None, *_: object) -> int:
         is_allowed = (

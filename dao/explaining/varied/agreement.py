@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 from dao.databases.protocol import QueryResult
+from dao.evaluation.query_trial import score_or_zero
 from dao.explaining.data import DataLookup
 from dao.explaining.varied.databases import Contents, DatabaseMaker
 from dao.explaining.varied.scratch import NotReproducibleError, Scratch
@@ -12,7 +14,6 @@ from dao.metrics.metric import Case, Metric
 from dao.metrics.result import METRIC as RESULT
 from dao.sql.shape import end_of_sorting, with_ties_broken
 from dao.tables.answers import Prediction
-from dao.tables.mapping import SearchTooLongError
 from dao.tables.results import result_table
 from dao.tables.verdict import PERFECT
 
@@ -22,22 +23,15 @@ SameResult = Callable[[QueryResult, QueryResult], bool]
 
 def same_by(metric: Metric, case: Case) -> SameResult:
     """Whether a metric for queries takes the second result for the first, which is gold's."""
-    metric = metric if metric.minds else RESULT
+    return partial(judged_same, metric if metric.minds else RESULT, case)
 
-    def same(gold: QueryResult, given: QueryResult) -> bool:
-        if gold.rows == given.rows:
-            return True
-        no_ties = (lambda: list(range(len(gold.rows)))) if case.gold.find_ties else None
-        right = replace(case.gold, table=result_table(*gold[:2]), find_ties=no_ties)
-        try:
-            return (
-                metric.score(replace(case, gold=right, prediction=Prediction(result_table(*given[:2])))).score
-                >= PERFECT
-            )
-        except SearchTooLongError:
-            return False
 
-    return same
+def judged_same(metric: Metric, case: Case, gold: QueryResult, given: QueryResult) -> bool:
+    if gold.rows == given.rows:
+        return True
+    no_ties = (lambda: list(range(len(gold.rows)))) if case.gold.find_ties else None
+    right = replace(case.gold, table=result_table(*gold[:2]), find_ties=no_ties)
+    return score_or_zero(metric, replace(case, gold=right, prediction=Prediction(result_table(*given[:2])))) >= PERFECT
 
 
 def agreement(scratch: Scratch, data: DataLookup, gold_sql: str, sql: str, same: SameResult) -> Agreement:

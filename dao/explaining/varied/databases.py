@@ -2,8 +2,10 @@
 
 import math
 import random
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import date, timedelta
 from decimal import Decimal
 from itertools import chain
 from typing import Any
@@ -13,6 +15,7 @@ from sqlglot import TokenType as Kind
 from dao.explaining.data import DataLookup, Place
 from dao.sql.outline import Outline, Term
 from dao.sql.resolution import compared_column, linked_columns
+from dao.tables.cells import parse_moment
 
 Contents = dict[str, list[tuple[Any, ...]]]
 """The rows of each table."""
@@ -20,18 +23,22 @@ Contents = dict[str, list[tuple[Any, ...]]]
 _SIZES = (3, 6, 4, 9, 2, 12, 5, 8, 16, 7, 10, 20)
 _LARGEST_THRESHOLD = 100
 _VALUES_FROM_DATA = 3
+_DAY, _FIRST_MOMENT = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}"), "2000-01-01 00:00:00"
 
 
 class DatabaseMaker:
-    """Few different values are drawn for each column, so that conditions, joins and groups find rows."""
+    """Few different values are drawn for each column, so that conditions, joins and groups find rows.
 
-    def __init__(self, data: DataLookup, queries: Sequence[Outline]) -> None:
-        self._data = data
-        read = {source.table for query in queries for block in query.blocks for source in block.sources}
+    `views` get no rows, since their own queries are among the others.
+    """
+
+    def __init__(self, data: DataLookup, queries: Sequence[Outline], views: Collection[str] = ()) -> None:
+        self._data, self._views = data, views
+        read = {source.table for query in queries for block in query.blocks for source in block.sources} - {*views}
         self._parents = {
             own: other for own, other in data.foreign_keys if {own[0], other[0]} <= read and own[0] != other[0]
         }
-        self.tables = self._parents_first(sorted(read & data.tables.keys()))
+        self.tables = parents_first(sorted(read & data.tables.keys()), ((a[0], b[0]) for a, b in self._parents.items()))
         self._samples = {table: data.sample(table) for table in self.tables}
         self._seen: dict[Place, list[Any]] = {
             (table, name): list(dict.fromkeys(row[position] for row in self._samples[table]))
@@ -45,15 +52,21 @@ class DatabaseMaker:
             self._note_values(query)
             self._note_joins(query)
         self._keys = {table: self._keys_of(table) for table in self.tables}
-        named = {place for query in queries for term in query.terms if (place := _place(term))}
+        named = {place for query in queries for term in query.terms if (place := self._place(term))}
         self._varied = (
             named | {*chain(*self._parents.items())} | {(t, c) for t in self.tables for c in chain(*self._keys[t])}
         )
 
-    def databases(self) -> Iterator[Contents]:
+    def look_for_nulls(self) -> None:
+        """In all of each column that is varied. Otherwise only its first rows decide whether it gets any."""
+        for place in sorted(self._varied & self._seen.keys()):
+            if None not in self._seen[place] and self._data.has(*place, "IS NULL"):
+                self._seen[place].append(None)
+
+    def databases(self, rounds: int = 1) -> Iterator[Contents]:
         """The same ones each time."""
         large = [self._threshold * factor for factor in (2, 3, 5) if self._threshold > 3]
-        for seed, size in enumerate([*_SIZES, *large]):
+        for seed, size in enumerate([*_SIZES, *large] * rounds):
             chance, contents = random.Random(seed), Contents()
             pools: dict[Place, list[Any]] = {}
             for table in self.tables:
@@ -68,7 +81,9 @@ class DatabaseMaker:
         self, table: str, count: int, chance: random.Random, made: dict[Place, list[Any]]
     ) -> list[tuple[Any, ...]]:
         names, samples = list(self._data.columns[table]), self._samples[table]
-        models = chance.choices(samples, k=count) if samples else [(None,) * len(names)] * count
+        models = (
+            chance.choices(samples, k=count) if samples else [made_up_row(self._data, table, n) for n in range(count)]
+        )
         columns: list[Sequence[Any]] = list(zip(*models, strict=True))
         for position, name in enumerate(names):
             if (place := (table, name)) in self._varied:
@@ -99,7 +114,7 @@ class DatabaseMaker:
 
     def _spare_keys(self, place: Place, count: int) -> list[Any]:
         seen = [value for value in self._seen[place] if value is not None]
-        kind = self._data.tables[place[0]].columns[self._data.columns[place[0]][place[1]]].upper()
+        kind = self._data.type_of(*place).upper()
         if all(isinstance(value, str) for value in seen) and (seen or "CHAR" in kind or "TEXT" in kind):
             return [*seen, *map(str, range(1, count + 1))]
         return (
@@ -108,18 +123,16 @@ class DatabaseMaker:
 
     def _keys_of(self, table: str) -> list[tuple[str, ...]]:
         """Without any declared key, a column that is joined on and has no repeats counts as one."""
-        primary = self._data.key_of(table)
-        referred = [(name,) for _, (parent, name) in self._data.foreign_keys if parent == table and name not in primary]
-        joined = [name for own, name in list(self._joined) if own == table and not primary]
+        joined = [name for own, name in list(self._joined) if own == table and not self._data.key_of(table)]
         unique = [(name,) for name in joined if self._data.is_unique(table, name)]
-        return list(dict.fromkeys(filter(None, [primary, *referred, *unique])))
+        return list(dict.fromkeys([*self._data.unique_keys[table], *unique]))
 
     def _note_values(self, query: Outline) -> None:
         for position, term in enumerate(query.terms):
             if term.role == "number" and term.clause == "having" and term.value.isdecimal() and len(term.value) < 9:
                 self._threshold = max(self._threshold, min(int(term.value), _LARGEST_THRESHOLD))
             column = compared_column(query, position) if term.role in ("text", "number") else None
-            if column is not None and (place := _place(query.terms[column])) in self._seen:
+            if column is not None and (place := self._place(query.terms[column])) in self._seen:
                 values = _values_near(term, query.kind(position - 1), self._seen[place])
                 for one in filter(None, (place, self._parents.get(place))):
                     self._named[one] += values
@@ -130,7 +143,7 @@ class DatabaseMaker:
             selected = [query.terms[item.start] for branch in block.branches for item in branch.items("select")[:1]]
             outer = compared_column(query, block.branches[0].span.start) if block.parent else None
             pairs += zip(selected, [*selected[1:], *([] if outer is None else [query.terms[outer]])], strict=False)
-            places = [(_place(first), _place(second)) for first, second in pairs]
+            places = [(self._place(first), self._place(second)) for first, second in pairs]
             for position, source in enumerate(block.sources):
                 using = (term.value.casefold() for term in query.within(source.tail) if not source.conditions)
                 places += (
@@ -141,21 +154,42 @@ class DatabaseMaker:
                     self._joined[one].append(other)
                     self._joined[other].append(one)
 
-    def _parents_first(self, tables: list[str]) -> list[str]:
-        ordered: list[str] = []
-        while waiting := [table for table in tables if table not in ordered]:
-            blocked = {own[0] for own, other in self._parents.items() if other[0] in waiting}
-            ordered.append(next((table for table in waiting if table not in blocked), waiting[0]))
-        return ordered
+    def _place(self, term: Term) -> Place | None:
+        """A view's column is taken for a table's of the same name."""
+        name, table = term.value.casefold(), term.source and term.source.table
+        if table in self._views:
+            table = next((table for table in self.tables if name in self._data.columns[table]), None)
+        return (table, name) if table else None
 
 
-def _place(term: Term) -> Place | None:
-    return (term.source.table, term.value.casefold()) if term.source and term.source.table else None
+def parents_first(tables: Sequence[str], links: Iterable[tuple[str, str]]) -> list[str]:
+    """`links` has each table with one that it refers to. A circle is cut at its first table."""
+    ordered, pairs = list[str](), list(links)
+    while waiting := [table for table in tables if table not in ordered]:
+        blocked = {table for table, parent in pairs if parent in waiting and parent != table}
+        ordered.append(next((table for table in waiting if table not in blocked), waiting[0]))
+    return ordered
+
+
+def made_up_row(data: DataLookup, table: str, number: int) -> tuple[Any, ...]:
+    """For a table that has no row to go by. What may be null is."""
+
+    def value(kind: str) -> object:
+        if "DATE" in kind or "TIMESTAMP" in kind:
+            return str(date(2000, 1, 1) + timedelta(number))
+        return str(number + 1) if "CHAR" in kind or "TEXT" in kind else number + 1
+
+    needed = {*data.required(table), *data.key_of(table)}
+    return tuple(value(data.type_of(table, name).upper()) if name in needed else None for name in data.columns[table])
 
 
 def _values_near(literal: Term, operator: Kind | None, seen: list[Any]) -> list[Any]:
     """The literal twice, so that it is often met, and for a number its two neighbours. All are of the column's type."""
     example = next((value for value in seen if value is not None), "" if literal.role == "text" else 0)
+    if isinstance(example, str) and _DAY.match(example):
+        start = literal.value.strip("%")
+        whole = start + _FIRST_MOMENT[len(start) : len(example)]
+        return [whole] * 2 if _DAY.match(whole) and parse_moment(whole) else []
     if isinstance(example, str):
         fill = ("", "x") if operator in (Kind.LIKE, Kind.ILIKE) else ("%", "%")
         return [literal.value.replace("%", filling) for filling in fill]
@@ -164,6 +198,10 @@ def _values_near(literal: Term, operator: Kind | None, seen: list[Any]) -> list[
             return [example.fromisoformat(literal.value)] * 2
         number = float(literal.value)
         nearby = [number - 1, number, number, number + 1] if math.isfinite(number) else []
+        known = [value for value in seen if isinstance(value, int | float | Decimal)]
+        # A flag stays 0 or 1, and an amount doesn't fall below 0.
+        is_flag = number in (0, 1) and {*known} == {0, 1}
+        nearby = [value for value in nearby if value >= min([0, *known]) and not (is_flag and value > 1)]
         return [type(example)(str(value) if isinstance(example, Decimal) else value) for value in nearby]
     except (ValueError, TypeError):
         return []

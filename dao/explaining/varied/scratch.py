@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import cast
 
@@ -35,48 +35,59 @@ class Scratch:
         if self._data.dialect == self.dialect:
             return sql
         try:
-            return sqlglot.transpile(sql, self._data.dialect, self.dialect, unsupported_level=ErrorLevel.RAISE)[0]
+            tree = sqlglot.parse_one(sql, self._data.dialect)
+            # PostgreSQL's / cuts a quotient of whole numbers, as only DuckDB's // does.
+            for quotient in [one for one in tree.find_all(exp.Div) if one.args.get("typed")][::-1]:
+                quotient.replace(exp.IntDiv(this=quotient.this, expression=quotient.expression))
+            return tree.sql(self.dialect, unsupported_level=ErrorLevel.RAISE)
         except (SqlglotError, ValueError, RecursionError):
             raise NotReproducibleError from None
 
     def results(self, contents: Contents, queries: Sequence[str]) -> list[QueryResult | None]:
         """None for a query that fails on these rows."""
+        return self.results_of(self.script(contents), queries)
+
+    def results_of(self, script: str, queries: Sequence[str]) -> list[QueryResult | None]:
         try:
-            arguments = self.script(contents), queries, _LIMITS
-            found = self._session.ask(self._address, _LIMITS.seconds, "results_after", *arguments)
+            found = self._session.ask(self._address, _LIMITS.seconds, "results_after", script, queries, _LIMITS)
         except (QueryError, TimeoutError, EOFError):
             raise NotReproducibleError from None
         return [None if result and result.is_cut else result for result in cast(list[QueryResult | None], found)]
 
     def script(self, contents: Contents) -> str:
-        """It makes that database from nothing."""
+        """It makes that database from nothing, and declares no key, so rows are stored in the order given."""
         statements = []
         for table, rows in contents.items():
             if table not in self._definitions:
-                self._definitions[table] = self._definition(table)
-            statements.append(self._definitions[table])
-            values = ", ".join(f"({', '.join(map(self._value, row))})" for row in rows)
-            statements += [f"INSERT INTO {self._name(table)} VALUES {values};"] * bool(rows)
+                self._definitions[table] = self.definition(table)
+            statements += [self._definitions[table], *[self.insertion(table, rows)] * bool(rows)]
         return "\n".join(statements)
 
-    def _name(self, table: str) -> str:
+    def name(self, table: str) -> str:
         name = self._data.tables[table].name
         return ".".join(map(identifier, [name] if self.dialect == "sqlite" else name.split(".")))
 
-    def _definition(self, table: str) -> str:
+    def definition(self, table: str, constraints: Iterable[str] = ()) -> str:
         schema = self._data.tables[table]
-        columns = ", ".join(f"{identifier(name)} {self._type(kind)}".strip() for name, kind in schema.columns.items())
+        columns = (f"{identifier(name)} {self.type(kind)}".strip() for name, kind in schema.columns.items())
         holder = schema.name.rpartition(".")[0] if self.dialect == "duckdb" else ""
         opening = f"CREATE SCHEMA IF NOT EXISTS {identifier(holder)}; " * bool(holder)
-        return f"{opening}CREATE TABLE {self._name(table)} ({columns});"
+        return f"{opening}CREATE TABLE {self.name(table)} ({', '.join([*columns, *constraints])});"
 
-    def _type(self, kind: str) -> str:
+    def insertion(self, table: str, rows: Iterable[Sequence[object]]) -> str:
+        values = ", ".join(f"({', '.join(map(self._value, row))})" for row in rows)
+        return f"INSERT INTO {self.name(table)} VALUES {values};"
+
+    def type(self, kind: str) -> str:
         if self.dialect == "sqlite":  # It takes any text for a type, and finds the affinity in it.
             return kind if kind.isidentifier() or not kind else identifier(kind)
         try:
-            return exp.DataType.build(_WIDTH.sub("", kind), dialect=self._data.dialect).sql(self.dialect)
+            found = exp.DataType.build(_WIDTH.sub("", kind), dialect=self._data.dialect)
         except (SqlglotError, ValueError):
             return "VARCHAR"
+        # MySQL's default collations ignore letter case and accents.
+        is_lenient = self._data.dialect == "mysql" and found.is_type(*exp.DataType.TEXT_TYPES)
+        return found.sql(self.dialect) + " COLLATE NOCASE.NOACCENT" * is_lenient
 
     def _value(self, value: object) -> str:
         if value is None:

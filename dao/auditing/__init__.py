@@ -1,0 +1,1 @@
+"""Looks for gold that is doubtful, and for passes that are luck."""

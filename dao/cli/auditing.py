@@ -1,0 +1,43 @@
+"""`dao audit`"""
+
+from typing import Annotated
+
+from dao.cli import options
+from dao.cli.options import COMMON, CommonFlags, argument, option
+from dao.cli.terminal import exit_if_json, say, show_progress
+from dao.errors import DaoError
+from dao.notices import Notice
+from dao.reading.disclosure import WITH_GOLD
+from dao.store import names
+
+_RUN_HELP = "Runs of one agent may be joined by commas. Default: none with --dataset, or else every scored run."
+
+
+def audit(
+    references: Annotated[list[str] | None, argument("RUN", _RUN_HELP)] = None,
+    seconds: Annotated[float | None, option("S", "For each task's gold, and for each pass. Default: 10.")] = None,
+    dataset: options.DatasetFlags = options.NO_DATASET,
+    common: CommonFlags = COMMON,
+) -> None:
+    """Look for doubtful gold and lucky passes, and give each score without them. No score is changed.
+
+    What is found stays in the runs' folders, so a second call only goes on with what is left.
+    """
+    from dao.actions.audit import AuditOptions, audit
+    from dao.cli import printing_audit
+    from dao.store.runs import distinct_ids, find_runs, open_group
+
+    groups, neighbours = [open_group(one, common.runs_dir) for one in references or ()], find_runs(common.runs_dir)
+    runs, choice = distinct_ids([run for group in groups for run in group]) if groups else [], dataset.choice()
+    if not runs and not choice.names_tasks:
+        runs = [run for run in neighbours if run.file(names.EVALUATION)]
+        if not runs:
+            raise DaoError(Notice("no_dataset"))
+    with show_progress() as progress:
+        report = audit(runs, AuditOptions(choice, seconds, None, groups, neighbours), WITH_GOLD, progress)
+    exit_if_json(common.as_json, report)
+    printing_audit.print_audit(report)
+    if not runs:
+        say("\nThat is gold alone. Name runs too, to look for lucky passes and for agents that agree against gold.")
+    elif first := next((one for one in report.findings if one.runs and not one.ruling), None):
+        common.suggest("show", first.runs[0], first.task_id)

@@ -1,0 +1,69 @@
+"""Rulings on gold. Gold belongs to no one run, so each run that is scored on it gets a copy."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from dao.errors import DaoError, FileError
+from dao.evaluation.audit import gold_digest
+from dao.evaluation.stored import load_evaluation, read_evaluation_record
+from dao.notices import Notice
+from dao.review.notes import storable_text
+from dao.store import names
+from dao.store.files import digest_json
+from dao.store.records import now
+from dao.store.reviews import Author, GoldVerdict, Ruling, Rulings, editing_record, read_rulings
+from dao.store.run import RunFolder
+
+
+def add_ruling(
+    run: RunFolder, task_id: str, verdict: GoldVerdict, reason: str | None, others: Sequence[RunFolder], by: Author
+) -> tuple[Ruling, list[str]]:
+    """Returns it, with the ids of the other runs that got it."""
+    run.require_task(task_id)
+    if not (reason := storable_text(run, reason)):
+        raise DaoError(Notice("ruling_needs_reason"))
+    evaluation = load_evaluation(run)
+    if evaluation is None or task_id not in evaluation.tasks:
+        raise DaoError(Notice("gate_unscored", run=run.id))
+    if evaluation.was_reissued(task_id):
+        why = f"the {evaluation.what_may_change} of {task_id} changed since"
+        raise DaoError(Notice("out_of_date", run=run.id, why=why))
+    if not (gold := gold_digest(task_id, evaluation.record.tasks[task_id])):
+        raise DaoError(f"{task_id} has no gold to rule on.")
+    time = now()
+    ruling_id = f"ruling-{digest_json([gold, time.isoformat()])[-8:]}"
+    ruling = Ruling(id=ruling_id, task_id=task_id, verdict=verdict, reason=reason, gold=gold, by=by, time=time)
+    _copy_into(run, [ruling])
+    reached = []
+    for other in others:
+        with suppress(FileError):
+            reached += [other.id] * (other.path != run.path and _copy_into(other, [ruling]))
+    return ruling, reached
+
+
+def inherit_rulings(runs: Iterable[RunFolder], others: Iterable[RunFolder]) -> None:
+    """Gives runs the rulings that were made before they were scored."""
+    known = rulings_in(others)
+    for run in runs if known else ():
+        _copy_into(run, known)
+
+
+def rulings_in(runs: Iterable[RunFolder]) -> list[Ruling]:
+    """The oldest first."""
+    known: dict[str, Ruling] = {}
+    for run in runs:
+        with suppress(FileError):
+            known |= {ruling.id: ruling for ruling in read_rulings(run)}
+    return sorted(known.values(), key=lambda ruling: ruling.time)
+
+
+def _copy_into(run: RunFolder, rulings: Sequence[Ruling]) -> bool:
+    """Those that are about its gold. False if there are none."""
+    record = read_evaluation_record(run)
+    scored = record.tasks if record else {}
+    fitting = [one for one in rulings if gold_digest(one.task_id, scored.get(one.task_id)) == one.gold]
+    if fitting:
+        with editing_record(run, names.RULINGS, Rulings) as stored:
+            held = {ruling.id for ruling in stored.rulings}
+            stored.rulings += (ruling for ruling in fitting if ruling.id not in held)
+    return bool(fitting)
