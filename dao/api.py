@@ -12,6 +12,7 @@ import altair as alt
 import pandas as pd
 from pydantic import BaseModel
 
+from dao.actions.audit import AuditOptions, audit
 from dao.actions.build import publish
 from dao.actions.compare import compare_groups
 from dao.actions.explain import ExplainOptions, explain_run
@@ -84,6 +85,12 @@ class Run:
         explain_run(self._folder(), ExplainOptions(task_id=task, seconds=seconds, replay=replay), _WARNINGS)
         return explained_run(self._scored(), task).model_dump(mode="json")
 
+    def audit(self, *others: "Run", seconds: float | None = None) -> dict[str, Any]:
+        """As `dao audit`, of this run and any others. It stores what it finds, and returns what `--json` prints."""
+        runs = _runs.distinct_ids(_folders([self, *others]))
+        options = AuditOptions(seconds=seconds, neighbours=_runs.find_runs(self.path.parent))
+        return audit(runs, options, WITH_GOLD, _WARNINGS).model_dump(mode="json")
+
     def summary(self) -> dict[str, Any] | None:
         """The content of summary_metrics.json, or None if the run has not been evaluated."""
         evaluation = self._scored().evaluation
@@ -92,7 +99,8 @@ class Run:
     def tasks(self) -> pd.DataFrame:
         """The columns of task_metrics.csv, `question`, `diagnosis`, and `metric:NAME` for each further metric.
 
-        A run with queries also has `sql` and `gold_sql`, and an explained one `cause` and `explanation`.
+        A run with queries also has `sql` and `gold_sql`, and an explained one `cause` and `explanation`, and an audited
+        one `doubts`.
         """
         reader = self._scored()
         frame = frame_of(TaskMetrics, reader.rows)
@@ -103,6 +111,8 @@ class Run:
         if reader.explanations:
             texts["cause"] = [*map(reader.cause, reader.tasks)]
             texts["explanation"] = [one and one.sentence for one in map(reader.explanations.get, reader.tasks)]
+        if reader.audit:
+            texts["doubts"] = [", ".join(reader.audit.doubts.get(task_id, ())) or None for task_id in reader.tasks]
         queries = [reader.queries(task_id) for task_id in reader.tasks]
         if any(map(any, queries)):
             texts["sql"], texts["gold_sql"] = zip(*queries, strict=True)
@@ -212,7 +222,7 @@ def report(
     runs_dir: Location | None = None,
     out: Location = "artifacts/site",
 ) -> list[Run]:
-    """As `dao report`: imports the files, scores and explains them, and builds the site. Returns their runs."""
+    """As `dao report`: imports the files, scores, explains and audits them, and builds the site. Returns their runs."""
     given = paths if isinstance(paths, Sequence) and not isinstance(paths, str) else [paths]
     options = EvaluationOptions(_choice(dataset, database), metric, keep_distinct=keep_distinct)
     made = _report([*map(_path, given)], _runs_dir(runs_dir), SiteOptions(_path(out)), options, _WARNINGS)

@@ -79,6 +79,7 @@ SENTENCES = {
     # Notes and plans
     "empty_note": "Give <--note TEXT> for the record, <--steer TEXT> for a rerun's agent, or both.",
     "ruling_needs_reason": "A ruling is recorded with its reason. Give that as <--note TEXT>.",
+    "only_a_ruling": "A ruling is about a task's gold. Give <--step> and <--steer TEXT> in a call of their own.",
     "no_step_to_note": "{task} has no recorded steps. Leave out <--step> to annotate the task as a whole.",
     "unknown_steering": "The run {run} has no steering with the id {id}. <`dao review list`> shows the ids.",
     "no_new_steering": "The run {run} has no steering that is not in a plan yet. Add some with <`dao review add RUN "

@@ -6,6 +6,7 @@ from dao.store.files import to_json
 from mcp_server.resources import add_resources
 from mcp_server.server import Server
 from mcp_server.settings import Settings
+from mcp_server.tools.auditing import Auditing
 from mcp_server.tools.comparing import Comparing
 from mcp_server.tools.deciding import Deciding
 from mcp_server.tools.publishing import Publishing
@@ -25,7 +26,7 @@ approve is recorded as your doing, and runs cost money, so ask the user first.""
 def observatory(settings: Settings) -> Server:
     """The usual server, whose tools read and steer runs."""
     server = Server(_INSTRUCTIONS, settings.mask, settings.hide_gold)
-    for group in (Runs, Traces, Comparing, Running, Steering, Deciding, Publishing):
+    for group in (Runs, Traces, Comparing, Running, Auditing, Steering, Deciding, Publishing):
         server.add_group(group(settings), settings.read_only)
     add_resources(server, settings)
     _add_prompts(server, settings.read_only)

@@ -13,6 +13,8 @@ TERMS = {
     "`dao explain --seconds N`": "The user's dao explain --seconds N",
     "`dao explain --replay`": "The user's dao explain --replay",
     "--explain-seconds": "this call",
+    "`dao audit`": "audit_run",
+    "--audit-seconds": "this call",
     "`dao show`": "get_run or get_steps",
     "`dao compare`": "compare_runs",
     "`dao cohort`": "get_cohort",

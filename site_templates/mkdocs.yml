@@ -33,6 +33,7 @@ nav:
   - Overview: index.md
   - Run Intelligence: runs/index.md
   - Task Intelligence: tasks/index.md
+  - Audit: audit/index.md
   - Run Launcher: launch/index.md
   - Demo & Evidence: evidence/index.md
 not_in_nav: |

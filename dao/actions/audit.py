@@ -78,7 +78,7 @@ def audit(
     notes, of_gold = [], dict[str, TaskAudit]()
     with gold_results() as results:
         for dataset, audited in groups.items():
-            work = _Audit(dataset, audited, options, _end(options), progress)
+            work = _Audit(dataset, audited, options, _end(options), progress, runs)
             of_gold |= work.run(results, whole_dataset=named is not None)
             notes += work.notes
     if disclosure.hides_gold:
@@ -93,7 +93,7 @@ def audit(
 
 
 def audit_in_passing(runs: Sequence[RunFolder], options: AuditOptions, progress: Progress = SILENT) -> None:
-    """After scoring, together with their neighbours on the same dataset. A fault is only a warning."""
+    """After scoring, where a fault is only a warning. Neighbours on the same dataset count toward agreement."""
     if options.total_seconds == 0:
         return
     found, end = [], _end(options)
@@ -107,7 +107,7 @@ def audit_in_passing(runs: Sequence[RunFolder], options: AuditOptions, progress:
         for dataset, audited in _by_dataset(found).items():
             try:
                 if any(one.evaluation.run.path == run.path for one in audited for run in runs):
-                    _Audit(dataset, audited, options, end, progress).run(results, whole_dataset=False)
+                    _Audit(dataset, audited, options, end, progress, runs).run(results, whole_dataset=False)
             except DaoError as error:
                 progress.warn(Notice("audit_failed", why=str(error)))
 
@@ -140,7 +140,13 @@ class _Audit:
     """Of one dataset."""
 
     def __init__(
-        self, dataset: Dataset, runs: Sequence["AuditedRun"], options: AuditOptions, end: float, progress: Progress
+        self,
+        dataset: Dataset,
+        runs: Sequence["AuditedRun"],
+        options: AuditOptions,
+        end: float,
+        progress: Progress,
+        wanted: Sequence[RunFolder],
     ) -> None:
         from dao.auditing.task import Subject
 
@@ -149,6 +155,7 @@ class _Audit:
         settings = runs[0].evaluation.record.settings if runs else settings_for(metric, dataset, EvaluationOptions())
         self._subject = Subject(dataset, metric, settings, options.seconds or SECONDS_FOR_A_CHECK, end)
         self._known = [_stored(run.evaluation) for run in runs]
+        self._wanted = [n for n, run in enumerate(runs) if any(run.evaluation.run.path == one.path for one in wanted)]
         self.notes: list[str] = []
 
     def run(self, results: GoldResults, whole_dataset: bool) -> dict[str, TaskAudit]:
@@ -160,7 +167,7 @@ class _Audit:
         task_ids = [task_id for task_id in self._dataset.task_ids if whole_dataset or task_id in in_runs]
         if self._has_queries:
             require_database(self._dataset, task_ids, results.session)
-        inherit_rulings([run.evaluation.run for run in self._runs], self._options.neighbours)
+        inherit_rulings([self._runs[number].evaluation.run for number in self._wanted], self._options.neighbours)
         auditor, found = Auditor(self._subject, results), [dict(known) for known in self._known]
         of_gold: dict[str, TaskAudit] = {}
         due = [task_id for task_id in task_ids if task_id not in in_runs or self._due(task_id)]
@@ -185,8 +192,9 @@ class _Audit:
                     of_gold |= {task_id: both[0]} if both and task_id not in in_runs else {}
                     self._progress.advance(activity, done, len(due))
         finally:  # Ctrl-C keeps what has been found.
-            for run, tasks in zip(self._runs, found, strict=True):
-                _store(run.evaluation, _with_findings(tasks, of_several))
+            for run, known, tasks in zip(self._runs, self._known, found, strict=True):
+                if (whole := _with_findings(tasks, of_several)) != known:
+                    _store(run.evaluation, whole)
         if left:
             self._progress.warn(Notice("audit_cut", seconds=f"{limit:g}", tasks=count(left, "task")))
         return _with_findings(of_gold, of_several)
@@ -197,7 +205,7 @@ class _Audit:
 
     def _due(self, task_id: str) -> list[int]:
         """The runs that lack this task's audit. One that ran out of time gets another try only when the user asks."""
-        having = (number for number, run in enumerate(self._runs) if task_id in run.evaluation.tasks)
+        having = (number for number in self._wanted if task_id in self._runs[number].evaluation.tasks)
         return [
             number
             for number in having

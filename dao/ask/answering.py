@@ -116,7 +116,7 @@ def _lines(run: RunSources, intent: str, tasks: list[str], baseline: RunReader |
             yield Notice("needs_two_runs")
             return
     runs = comparison_answers.ComparisonSources(run.of(baseline), run) if baseline else None
-    if runs and intent in comparison_answers.ANSWERS and not (tasks and intent in ("runtime", "tokens")):
+    if runs and intent in comparison_answers.ANSWERS and not (tasks and intent in ("runtime", "tokens", "trust")):
         for task in tasks:
             yield from comparison_answers.task_changes(runs, task)
         yield from () if tasks else comparison_answers.ANSWERS[intent](runs)

@@ -60,6 +60,9 @@ def score(runs: ComparisonSources) -> Lines:
 def significance(runs: ComparisonSources) -> Lines:
     runs.cite("final_score", *STATISTICS, *TEST)
     yield runs.result.summary
+    if runs.result.without_doubtful:
+        runs.cite("final_score", "without_doubtful")
+        yield runs.result.without_doubtful.summary
     if runs.result.mcnemar_p is not None:
         yield f"On perfect or not, the exact McNemar test gives {wording.p_value(runs.result.mcnemar_p)}."
     yield from _cautions(runs)
@@ -151,6 +154,7 @@ ANSWERS: dict[str, Callable[[ComparisonSources], Lines]] = {
     **{answer.__name__: answer for answer in (score, significance, what_changed, regressions, divergence)},
     "improvements": partial(_moved, sign=1, verb="improved"),
     "summary": significance,
+    "trust": significance,
     "runtime": partial(_figures, wanted=("execution_time",)),
     "tokens": partial(_figures, wanted=("total_tokens", "cost")),
     "steps": partial(_figures, wanted=("trajectory_length",)),

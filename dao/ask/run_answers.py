@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from dao import wording
-from dao.ask import task_answers
+from dao.ask import audit_answers, task_answers
 from dao.ask.sources import RunSources
 from dao.ask.task_answers import Lines
 from dao.comparing.configuration import settings_of, value_text
@@ -49,6 +49,7 @@ def score(run: RunSources) -> Lines:
     perfect = f"{run.overall('perfect_tasks'):,} perfect ({wording.percent(run.overall('perfect_rate'))})"
     yield f"{run.id} scores {mean} (95% interval {interval}), with {perfect}."
     yield from run.reader.evaluation.summary.besides if run.reader.evaluation else ()
+    yield from audit_answers.beside_the_score(run)
 
 
 def by_difficulty(run: RunSources) -> Lines:
@@ -79,8 +80,9 @@ def failed_tasks(run: RunSources) -> Lines:
         failed = run.tasks_where(execution_success=False)
         yield f"{_unscored(run)} {count(len(failed), 'task')} gave no answer at all."
     for row in failed[:_MANY]:
+        doubt = " (doubtful)" * (row.task_id in run.reader.audit.doubts)
         scored = f"{wording.score(run.metric(row.task_id, 'final_score'))}, " * (row.final_score is not None)
-        yield f"- {row.task_id}: {scored}{describe(run.reader.cause(row.task_id) or 'no_answer').label.lower()}"
+        yield f"- {row.task_id}: {scored}{describe(run.reader.cause(row.task_id) or 'no_answer').label.lower()}{doubt}"
     yield Notice("rest_in_show") if len(failed) > _MANY else ""
 
 
@@ -319,6 +321,6 @@ ANSWERS: dict[str, Callable[[RunSources], Lines]] = {
         *(summary, score, by_difficulty, by_group, failed_tasks, passed_tasks, why_failed, fix_first, timeouts),
         *(runtime, tokens),
         *(steps, tools, tool_errors, sql, answer_vs_gold, question, plan, interventions, notes, configuration),
-        *(confidence, status, missing),
+        *(confidence, status, missing, audit_answers.trust, audit_answers.doubtful_gold),
     )
 }

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from dao import wording
+from dao.ask import audit_answers
 from dao.ask.sources import RunSources
 from dao.errors import FileError
 from dao.evaluation.causes import describe
@@ -36,6 +37,8 @@ def score(run: RunSources, task: str) -> Lines:
         return
     outcome = "is perfect" if run.metric(task, "bucket") == "perfect" else "is not perfect"
     yield f"{task} scores {wording.score(run.metric(task, 'final_score'))}, and so {outcome}."
+    if mark := run.reader.audit_of(task).mark(task):
+        yield f"It is doubtful: {mark}."
 
 
 def why_failed(run: RunSources, task: str) -> Lines:
@@ -246,23 +249,27 @@ def _table(title: str, header: list[str], rows: list[tuple[str, ...]], height: i
         yield "  " + " | ".join(one_line(cell, 60) for cell in row[:8]) + " | …" * (len(row) > 8)
 
 
-ANSWERS: dict[str, Callable[[RunSources, str], Lines]] = {
-    answer.__name__: answer
-    for answer in (
-        *(
-            summary,
-            score,
-            by_difficulty,
-            by_group,
-            why_failed,
-            timeouts,
-            runtime,
-            tokens,
-            steps,
-            tools,
-            tool_errors,
-            sql,
-        ),
-        *(answer_vs_gold, question, plan, interventions, confidence, status, missing, fix_first),
-    )
-} | {"failed_tasks": why_failed, "passed_tasks": score}
+ANSWERS: dict[str, Callable[[RunSources, str], Lines]] = (
+    {
+        answer.__name__: answer
+        for answer in (
+            *(
+                summary,
+                score,
+                by_difficulty,
+                by_group,
+                why_failed,
+                timeouts,
+                runtime,
+                tokens,
+                steps,
+                tools,
+                tool_errors,
+                sql,
+            ),
+            *(answer_vs_gold, question, plan, interventions, confidence, status, missing, fix_first),
+        )
+    }
+    | {"failed_tasks": why_failed, "passed_tasks": score}
+    | dict.fromkeys(("trust", "doubtful_gold"), audit_answers.of_a_task)
+)

@@ -9,7 +9,7 @@ from dao.auditing.gold_query import GoldQuery
 from dao.databases.protocol import Limits, QueryError, QueryResult
 from dao.explaining.spelling import CLOSE, nearest
 from dao.sql.outline import Outline
-from dao.sql.resolution import expression, linked_columns
+from dao.sql.resolution import expression, is_aggregate, linked_columns
 from dao.sql.sorting import instead_of, replaced
 from dao.tables.cells import NULL, normalise, parse_number
 from dao.tables.table import Table
@@ -76,22 +76,30 @@ def _why(gold: GoldQuery) -> str:
         if table in gold.data.tables and not gold.data.sample(table):
             return f"The table {quoted_code(gold.data.tables[table].name)} is empty."
     if unmet := [one for one in filters if _is_never_met(gold, one)]:
-        return f"No row has {_listed(query, unmet)}.{_spelling(gold, unmet[0])}"
+        spelling = next(filter(None, (_spelling(gold, one) for one in unmet)), "")
+        return f"No row has {' or '.join(_quoted(query, unmet)[:3])}.{spelling}"
+    if operator := _emptying_operator(gold):
+        return f"Its {operator} leaves nothing of the rows that its parts find."
     if deciding := _innermost([one for one in filters if _finds_without(gold, [one])]):
         if len(deciding) == 1:
             return f"Without {_listed(query, deciding)} it finds something."
         return f"Nothing meets {_listed(query, deciding)} together; without any one of them it finds something."
-    for block in query.blocks:
-        if block.operator and query.kind(block.operator.start) != Kind.UNION:
-            operator = instead_of(query, block.operator, "UNION")
-            if _finds(gold, replaced(query, [operator])):
-                return f"Its {query.text(block.operator).upper()} leaves nothing of the rows that its parts find."
     if filters and _finds_without(gold, needed := _innermost(filters)):
         for one in list(needed):
             needed = fewer if _finds_without(gold, fewer := [other for other in needed if other != one]) else needed
         return f"Without {_listed(query, needed)} it finds something."
     unmatched = next((one for one in joins if _finds_without(gold, [*_innermost(filters), one])), None)
-    return f"The join on {_listed(query, [unmatched])} matches no rows." if unmatched else ""
+    if unmatched:
+        return f"The join on {_listed(query, [unmatched])} matches no rows."
+    return "" if not gold.result.rows or any(map(is_aggregate, query.terms)) else "The rows that it finds hold nulls."
+
+
+def _emptying_operator(gold: GoldQuery) -> str | None:
+    query = gold.outline
+    if len(parts := query.outermost) != 2 or (kind := query.kind(parts[1].operator.start)) == Kind.UNION:
+        return None
+    needed = parts[:1] if kind == Kind.EXCEPT else parts
+    return query.text(parts[1].operator).upper() if all(_finds(gold, query.text(one.span)) for one in needed) else None
 
 
 def _is_never_met(gold: GoldQuery, condition: range) -> bool:
@@ -109,7 +117,7 @@ def _spelling(gold: GoldQuery, condition: range) -> str:
     for written in (term.value for term in rest if term.role == "text"):
         for likeness, value in nearest(written, gold.data.texts(column.source.table, column.value.casefold(), written)):
             if likeness >= CLOSE:
-                return f" The column has {quoted_code(gold.data.text(value))}."
+                return f" {quoted_code(column.value)} has {quoted_code(gold.data.text(value))}."
     return ""
 
 
@@ -130,4 +138,8 @@ def _finds(gold: GoldQuery, sql: str) -> bool:
 
 
 def _listed(query: Outline, conditions: Sequence[range]) -> str:
-    return listing(list(dict.fromkeys(quoted_code(query.text(one)) for one in conditions)))
+    return listing(_quoted(query, conditions))
+
+
+def _quoted(query: Outline, conditions: Sequence[range]) -> list[str]:
+    return list(dict.fromkeys(quoted_code(query.text(one)) for one in conditions))

@@ -25,7 +25,7 @@ def null_first(gold: GoldQuery) -> str | None:
                 continue
             before, afterwards = gold.settled(), gold.settled([nulls_last(query, key)])
             if not same_bag(before, afterwards):
-                given, instead = contrast(before, afterwards)
+                given, instead = contrast(before if same_bag(gold.result, afterwards) else gold.result, afterwards)
                 return (
                     f"Gold's {quoted_code('ORDER BY ' + query.text(key))} puts nulls first, so it gives {given}. "
                     f"With nulls last it gives {instead}."
@@ -34,24 +34,25 @@ def null_first(gold: GoldQuery) -> str | None:
 
 
 def text_sorted(gold: GoldQuery) -> str | None:
-    query, changes, columns = gold.outline, list[Replacement](), list[str]()
+    """Nulls go last in both forms, so that only the text can make the difference."""
+    query, columns = gold.outline, list[str]()
+    as_texts, as_numbers = list[Replacement](), list[Replacement]()
     for place, value, key in _ranked_columns(query):
         if (number := _as_number(gold, value)) is None:
             continue
         columns.append(quoted_code(query.terms[value].value))
-        if key is None:
-            changes.append(instead_of(query, range(place, place + 1), number))
-        else:
-            changes.append(instead_of(query, range(place, place + 1), f"({number}) IS NULL, {number}"))
-    if not changes:
+        text, here = query.text(range(value, value + 1)), range(place, place + 1)
+        as_texts.append(instead_of(query, here, f"{text} IS NULL, {text}" if key else text))
+        as_numbers.append(instead_of(query, here, f"{number} IS NULL, {number}" if key else number))
+    if not columns:
         return None
-    before, afterwards = gold.settled(), gold.settled(changes)
+    before, afterwards = gold.settled(as_texts), gold.settled(as_numbers)
     # A maximum is a number afterwards, and was a text.
     spelt = [one._replace(rows=[tuple(map(_value, row)) for row in one.rows]) for one in (before, afterwards)]
     is_sorted = any("order by" in block.clauses for block in query.outermost)
     if same_bag(*spelt) and not (is_sorted and spelt[0].rows != spelt[1].rows):
         return None
-    given, instead = contrast(before, afterwards)
+    given, instead = contrast(before if gold.result.rows == afterwards.rows else gold.result, afterwards)
     return (
         f"{listing(list(dict.fromkeys(columns)))} stores numbers as text, and gold ranks them as text, so it gives "
         f"{given}. Ranked as numbers, it gives {instead}."

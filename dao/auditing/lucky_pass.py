@@ -1,11 +1,9 @@
 """`lucky_pass`: a query that passes on this data, with the witness that it is not gold's."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from sqlglot import TokenType as Kind
-
+from dao.auditing.differences import difference_in_words
 from dao.auditing.gold_query import GoldQuery, contrast
 from dao.auditing.keys import row_count
 from dao.auditing.witness_scratch import NotCheckedError, WitnessScratch
@@ -19,12 +17,10 @@ from dao.explaining.varied.scratch import NotReproducibleError
 from dao.metrics.metric import Case, Metric
 from dao.metrics.result import METRIC as RESULT
 from dao.sql.outline import Outline
-from dao.sql.resolution import expression, linked_columns
 from dao.store.masking import excerpt
 from dao.tables.results import value_text
-from dao.wording import count, listing, quoted_code
+from dao.wording import count
 
-_MOST_PARTS = 3
 _SHOWN_ROWS, _LONGEST_CELL = 20, 200
 
 
@@ -50,7 +46,7 @@ def find_lucky_pass(task_id: str, sql: str, golds: Sequence[GoldQuery], metric: 
     ours, theirs = contrast(given, wanted)
     sentence = (
         f"It passes on this data, but on a database of {count(row_count(contents), 'row')} it gives {ours} where gold "
-        f"gives {theirs}. {_difference(data.outline(sql), gold.outline)}"
+        f"gives {theirs}. {difference_in_words(data.outline(sql), gold.outline)}"
     )
     witness = Witness(
         engine=scratch.dialect,
@@ -69,41 +65,6 @@ def _is_same_query(one: Outline, other: Outline) -> bool:
     tables = [source.table for block in one.blocks for source in block.sources]
     is_alike = one.key(range(len(one.terms))) == other.key(range(len(other.terms)))
     return one.sql.split() == other.sql.split() or (is_alike and len(tables) == len(set(tables)))
-
-
-def _difference(query: Outline, gold: Outline) -> str:
-    """Empty if the two differ in more than a few places."""
-    ours, theirs = dict(_parts(query)), dict(_parts(gold))
-    added, lacking = (
-        [text for key, text in one.items() if key not in other] for one, other in ((ours, theirs), (theirs, ours))
-    )
-    if max(len(added), len(lacking)) > _MOST_PARTS:
-        return ""
-    has, lacks = (listing([*map(quoted_code, dict.fromkeys(texts))]) for texts in (added, lacking))
-    if has and lacks:
-        return f"It has {has} where gold has {lacks}."
-    return f"It adds {has}." if has else f"It lacks gold's {lacks}." if lacks else ""
-
-
-def _parts(query: Outline) -> Iterator[tuple[object, str]]:
-    """Each table, condition, column and sort key, with what makes it equal to another."""
-    uses: Counter[str] = Counter()
-    for block in query.blocks:
-        for source in (source for source in block.sources if source.table):
-            uses[source.table] += 1
-            kinds = [term.value.upper() for term in query.within(source.joiner) if term.kind in (Kind.LEFT, Kind.FULL)]
-            opening = " ".join([*kinds, "JOIN" if len(block.sources) > 1 else "FROM"])
-            yield (source.table, uses[source.table], *kinds), f"{opening} {query.text(source.reads)}"
-        for _, condition in query.conditions(block):
-            if not linked_columns(query, condition) and not query.subqueries(condition, block):
-                yield query.key(condition), query.text(condition)
-        for item in block.items("select"):
-            yield ("select", *query.key(expression(query, item))), query.text(expression(query, item))
-        for name in ("group by", "order by", "limit"):
-            if clause := block.clauses.get(name):
-                yield query.key(clause.span), query.text(clause.span)
-        for span in filter(None, (block.operator, block.distinct)):
-            yield query.key(span), query.text(span)
 
 
 def _tables(data: DataLookup, contents: Contents, search: WitnessSearch) -> Iterator[Rows]:

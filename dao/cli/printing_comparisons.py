@@ -29,6 +29,9 @@ def print_comparison(result: RunComparison) -> None:
     say_each(f"By the imported score {name}: {imported.summary}" for name, imported in result.imported.items())
     if result.mcnemar_p is not None:
         say(f"On perfect or not, the exact McNemar test gives {wording.p_value(result.mcnemar_p)}.")
+    doubtful = {*result.without_doubtful.left_out} if result.without_doubtful else set()
+    if result.without_doubtful:
+        say(result.without_doubtful.summary, "" if result.without_doubtful.survives else "yellow")
     if result.pairs:
         say(f"Scores are by the {result.b.scoring}.", "dim")
     say_each(result.cautions, "yellow")
@@ -36,7 +39,13 @@ def print_comparison(result: RunComparison) -> None:
     print_section(["Cause", "Tasks cured", "Brought in"], changes)
     for title, moved in (("Regressed", result.changed(-1)), ("Improved", result.changed(1))):
         rows = (
-            [pair.task_id, score(pair.a), score(pair.b), signed(pair.delta, 2), *_causes(pair.cause_a, pair.cause_b)]
+            [
+                pair.task_id + " (doubtful)" * (pair.task_id in doubtful),
+                score(pair.a),
+                score(pair.b),
+                signed(pair.delta, 2),
+                *_causes(pair.cause_a, pair.cause_b),
+            ]
             for pair in moved[:_MOST_TASKS]
         )
         print_section([title, "A", "B", "Change", "Cause in A", "Cause in B"], rows, wrapping=[4, 5])

@@ -1,7 +1,7 @@
 """Notes and rerun plans as they look in a terminal."""
 
 from dao.cli.options import CommonFlags
-from dao.cli.terminal import exit_if_json, print_table, say, say_each
+from dao.cli.terminal import exit_if_json, print_section, print_table, say, say_each
 from dao.comparing.statistics import FEWEST_PAIRS
 from dao.review.notes import ReviewListing
 from dao.store.links import rerun_folders
@@ -16,6 +16,10 @@ def print_reviews(review: ReviewListing) -> None:
         rows = ([p.task_id, str(p.step_index), p.kind.replace("_", " "), p.summary] for p in review.points)
         print_table(["Task", "Step", "Review point", ""], rows, wrapping=[3])
     say_each(review.missing, "yellow")
+    rulings = (
+        [one.task_id, f"{one.verdict.replace('_', ' ')} ({one.by})", one.state, one.reason] for one in review.rulings
+    )
+    print_section(["Task", "Ruling", "State", "Reason"], rulings, wrapping=[3])
     say()
     if not review.annotations:
         say("There are no notes yet.")

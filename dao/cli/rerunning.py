@@ -6,6 +6,8 @@ from typing import Annotated
 from dao.cli import options, running
 from dao.cli.options import COMMON, CommonFlags, argument, command_line, flag, option
 from dao.cli.terminal import exit_if_json, say
+from dao.errors import DaoError
+from dao.wording import listing
 
 PlanId = Annotated[str | None, argument("PLAN", "Default: the plan that has not run yet.")]
 
@@ -16,11 +18,29 @@ def add_review(
     step: Annotated[int | None, option("N", "The step that it is about, from 1.")] = None,
     note: Annotated[str | None, option("TEXT", "For the record. No agent sees it.")] = None,
     steer: Annotated[str | None, option("TEXT", "What to tell the agent in a rerun.")] = None,
+    gold_ok: Annotated[bool, flag("--gold-ok", "Rule that its gold is right. --note gives the reason.")] = False,
+    gold_wrong: Annotated[bool, flag("--gold-wrong", "Rule that its gold is wrong. --note gives the reason.")] = False,
     common: CommonFlags = COMMON,
 ) -> None:
-    """Add a note or steering to a task or one of its steps."""
-    from dao.review.notes import add_annotation
+    """Add a note or steering to a task or one of its steps, or rule on its gold.
 
+    A ruling holds for every run on that gold, until the gold changes. It changes no score.
+    """
+    from dao.review.notes import add_annotation
+    from dao.review.rulings import add_ruling, require_only_a_ruling
+    from dao.store.runs import find_runs
+
+    if gold_ok and gold_wrong:
+        raise DaoError("Give --gold-ok or --gold-wrong, not both.")
+    if gold_ok or gold_wrong:
+        require_only_a_ruling(step, steer)
+        run, runs = common.open_run(reference), find_runs(common.runs_dir)
+        ruling, others = add_ruling(run, task_id, "gold_ok" if gold_ok else "gold_wrong", note, runs, "human")
+        exit_if_json(common.as_json, ruling)
+        effect = "no longer counts as doubtful" if gold_ok else "counts as doubtful"
+        say(f"Ruled: the gold of {task_id} {effect} in {listing([run.id, *others], 5)}, until it changes.")
+        common.suggest("show", reference)
+        return
     added = add_annotation(common.open_run(reference), task_id, step, note, steer)
     exit_if_json(common.as_json, added)
     words = ("rerun", "plan") if added.steering else ("review", "list")
@@ -32,13 +52,13 @@ def list_review(
     task_id: Annotated[str | None, argument("TASK", "Default: every task.")] = None,
     common: CommonFlags = COMMON,
 ) -> None:
-    """Show the steps that are worth a look, and the notes so far."""
+    """Show the steps that are worth a look, and the notes and rulings so far."""
     from dao.cli import printing_review
     from dao.review.notes import list_reviews
 
-    listing = list_reviews(common.open_run(reference), task_id)
-    exit_if_json(common.as_json, listing)
-    printing_review.print_reviews(listing)
+    review = list_reviews(common.open_run(reference), task_id)
+    exit_if_json(common.as_json, review)
+    printing_review.print_reviews(review)
     common.suggest("review", "add", reference, task_id or "TASK", "--steer", "TEXT")
 
 

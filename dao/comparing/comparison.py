@@ -14,6 +14,7 @@ from dao.comparing.pairing import Pairing, ResultsByTask, TaskPair, Unpaired, pa
 from dao.comparing.sides import Side, describe_side
 from dao.comparing.statistics import PairedStatistics, holm, paired_statistics
 from dao.comparing.verdicts import CHOSEN_AFTERWARDS, SCRIPTED, in_words
+from dao.comparing.without_doubtful import WithoutDoubtful, without_doubtful
 from dao.notices import Notice, TextOrNotice, code_of, joined
 from dao.reading.reader import RunReader
 from dao.reading.steering import SteeringTerms
@@ -46,12 +47,18 @@ class RunComparison(PairedStatistics):
     causes: list[CauseChange] = Field(default_factory=list)
     imported: dict[str, ImportedComparison] = Field(default_factory=dict)
     """By the name that their source gave the scores."""
+    without_doubtful: WithoutDoubtful | None = Field(default=None, exclude_if=lambda result: result is None)
 
     def correct(self, holm_p: float) -> None:
         """Decides again, on a p-value that was corrected for other comparisons."""
         self.holm_p = holm_p
         self.decide()
+        self.conclude()
+
+    def conclude(self) -> None:
         self.summary = in_words(self, self.a.name, self.b.name)
+        if self.without_doubtful:
+            self.without_doubtful.hold_against(self)
 
     def changed(self, sign: int) -> list[TaskPair]:
         """The tasks that improved (1) or regressed (-1), the largest change first."""
@@ -65,7 +72,7 @@ def compare_with_baseline(
     results = [compare_sides(baseline, other) for other in others]
     holm([*results, *earlier])
     for result in results:
-        result.summary = in_words(result, result.a.name, result.b.name)
+        result.conclude()
     return results
 
 
@@ -92,6 +99,7 @@ def compare_sides(a: Sequence[RunReader], b: Sequence[RunReader]) -> RunComparis
         configuration=configuration_changes(a, b),
         steering={t: terms for t in pairing.shared if len(a) == len(b) == 1 and (terms := b[0].steering(t, a[0]))},
         imported=_compare_imported(a, b, side_a.name, side_b.name),
+        without_doubtful=without_doubtful(pairing, statistics),
         missing=list(dict.fromkeys(gap for reader in (*a, *b) for gap in reader.missing())),
     )
 

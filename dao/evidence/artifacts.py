@@ -14,8 +14,16 @@ from dao.store.files import digest_file, digest_json, read_json, to_utf8
 from dao.store.run import RunFolder
 
 EVALUATION_FILES = (names.EVALUATION, *RUN_SHEETS, *(f"{names.BASELINE}/{name}" for name in BASELINE_FILES))
-ADDITIVE = {names.ANNOTATIONS: "annotations", names.RERUN_PLANS: "plans", names.COMPARISONS: "comparisons"}
+ADDITIVE = {
+    names.ANNOTATIONS: "annotations",
+    names.RERUN_PLANS: "plans",
+    names.COMPARISONS: "comparisons",
+    names.AUDIT: "audits",
+    names.RULINGS: "rulings",
+}
 """Each with the key of its list."""
+_OF_THE_AUDIT = (names.AUDIT, names.RULINGS)
+"""A comparison rests on these in a linked run too."""
 _PRIMARY = (names.MANIFEST, names.CONFIG, names.EVENTS, names.KIT_SUMMARY, names.IMPORT, *EVALUATION_FILES)
 _OF_A_TASK = (
     *(names.TRACE, names.PREDICTION, names.QUERY, names.CHECKPOINT, names.INTERVENTION, names.PLAN_DELTA),
@@ -44,6 +52,8 @@ def list_artifacts(run: RunFolder, with_review: bool) -> tuple[dict[str, Level],
         is_of_a_task = folder in lineages or (folder in tasks and base in _OF_A_TASK)
         if name.partition("/")[0] == names.DECISIONS:
             found |= {name: "derived"} if with_review and is_file else {}
+        elif name in _OF_THE_AUDIT and is_file:
+            found[name] = "derived"
         elif name in _LATER and is_file:
             found |= {name: _LATER[name]} if with_review else {}
         elif is_file and (name in _PRIMARY or is_evaluation_file(name) or is_of_a_task):

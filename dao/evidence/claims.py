@@ -39,6 +39,16 @@ def cite_column(evidence: RunEvidence, runs: Iterable[RunReader], column: str) -
     return [Citation(path=path, locator=rows_where(column)) for path in paths]
 
 
+def cite_audits(evidence: RunEvidence, runs: Iterable[RunReader]) -> list[Citation]:
+    held = (
+        (one, name)
+        for one in runs
+        for name, part in ((names.AUDIT, one.audit.tasks), (names.RULINGS, one.audit.rulings))
+        if part
+    )
+    return [Citation(path=evidence.folder(reader) + name) for reader, name in held]
+
+
 def _about_the_run(evidence: RunEvidence) -> _Claims:
     reader, run_id = evidence.reader, evidence.reader.id
     if reason := _why_no_score(reader):
@@ -62,6 +72,15 @@ def _about_the_run(evidence: RunEvidence) -> _Claims:
         f"(95% interval {wording.interval(figures.perfect_rate_ci95)})."
     )
     yield claim("perfect_tasks", figures.perfect_tasks, "bucket", perfect)
+    if (audit := reader.audit_summary) and audit.score_without_doubtful is not None:
+        without = claim("score_without_doubtful", audit.score_without_doubtful, "final_score", audit.in_words)
+        without.citations += cite_audits(evidence, [reader])
+        yield without
+    if audit and audit.doubtful_tasks:
+        reason = f"The audit found {count(audit.doubtful_tasks, 'task')} with doubtful gold or a lucky pass."
+        yield UnsupportedClaim(
+            id="sound_gold", statement="Each task's score shows whether it was right.", reason=reason
+        )
     for loss in reader.losses[:1]:
         label = describe(loss.root_cause).label
         cost = f"“{label}” cost the most: {loss.score_lost:.3f} of the average score, in {count(loss.tasks, 'task')}."
@@ -115,6 +134,13 @@ def _about_a_comparison(evidence: RunEvidence, compared: ComparedRuns) -> _Claim
         yield no_verdict(reason=accident if result.verdict in ("better", "worse") else judgment(result, a, b))
         same = "Finding no difference is not finding that there is none."
         yield UnsupportedClaim(id=f"same_{name}", statement=f"{b} is as good as {a}.", reason=same)
+    if (audited := result.without_doubtful) and audited.mean_delta is not None and not result.involves_rerun:
+        citations = citations + cite_audits(evidence, (*compared.a, *compared.b))
+        statement = f"{b} against {a}: {audited.summary}"
+        yield Claim(id=f"without_doubtful_{name}", statement=statement, figure=audited.mean_delta, citations=citations)
+    if audited and not audited.survives and result.verdict in ("better", "worse"):
+        statement = f"{better[:-1]}, whatever is right in the doubtful tasks."
+        yield UnsupportedClaim(id=f"audited_verdict_{name}", statement=statement, reason=audited.summary)
 
 
 def _rests_on_accidents(result: RunComparison) -> str:

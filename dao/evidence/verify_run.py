@@ -16,6 +16,7 @@ from dao.evidence.records import RULES_VERSION, Artifact, EvidencePack, Finding,
 from dao.evidence.rescoring import Rescoring, ScoringChoice, rescore
 from dao.evidence.run_evidence import RunEvidence
 from dao.evidence.text import pack_text
+from dao.reading.audit import AuditFilter
 from dao.reading.disclosure import WITH_GOLD, WITHOUT_GOLD
 from dao.reading.reader import ReaderCache, RunReader
 from dao.reading.review import read_review_record
@@ -36,7 +37,8 @@ def verify_run(run: RunFolder, given: ScoringChoice, masked: Collection[Path] = 
         return report
     if not 1 <= pack.rules_version <= RULES_VERSION:
         raise NewerFormatError(path, f"has rules_version {pack.rules_version}; upgrade data-agent-observatory")
-    run, readers = RunFolder(run.path, pack.run_id), ReaderCache(WITH_GOLD)
+    run = RunFolder(run.path, pack.run_id)
+    readers = ReaderCache(WITH_GOLD, _as_packed(run, pack))
     report.root_digest, report.artifacts = pack.root_digest, len(pack.artifacts)
     report.findings += _documents(run, pack)
     for folder, packed in _by_run(pack).items():
@@ -56,7 +58,7 @@ def verify_run(run: RunFolder, given: ScoringChoice, masked: Collection[Path] = 
         report.rescored_tasks += scoring.tasks
         report.unchecked += scoring.unchecked
     if report.result != "failed":
-        _recompute(run, pack, ReaderCache(WITHOUT_GOLD) if pack.gold_hidden else readers, report)
+        _recompute(run, pack, ReaderCache(WITHOUT_GOLD, readers.includes) if pack.gold_hidden else readers, report)
     else:
         report.unchecked.append("The claims were not recomputed, since the artifacts are not those that were packed.")
     return report
@@ -76,6 +78,12 @@ def read_sealed(path: Path, kind: type[Model], report: Verification) -> Model | 
             note_change("it doesn't match its root digest")
         return record
     return None
+
+
+def _as_packed(run: RunFolder, pack: EvidencePack) -> AuditFilter:
+    """What was audited or ruled after the pack is no part of it."""
+    entries = {(run.path / one.path).resolve(): one.entries for one in pack.artifacts if one.entries}
+    return lambda holder, name, entry: entry in entries.get(holder.path / name, ())
 
 
 def _masked_answers(run: RunFolder, masked: Collection[Path]) -> set[str]:
@@ -121,7 +129,7 @@ def _files(
         if name not in present:
             yield Finding(kind="removed", path=folder + name)
         elif name in ADDITIVE:
-            yield from _entries(run, name, packed.get(name), present[name])
+            yield from _entries(run, folder, name, packed.get(name), present[name])
         elif name.startswith(f"{names.DECISIONS}/") and (
             name not in packed or _was_decided_again(name, differing, packed, was_rescored)
         ):
@@ -144,7 +152,7 @@ def _is_later_evaluation(differing: set[str], present: Collection[str], scoring:
     return names.EVALUATION in differing and bool(scoring.reproduced) and files - excused <= scoring.reproduced
 
 
-def _entries(run: RunFolder, name: str, packed: Artifact | None, present: Artifact) -> Iterator[Finding]:
+def _entries(run: RunFolder, folder: str, name: str, packed: Artifact | None, present: Artifact) -> Iterator[Finding]:
     then, now = (packed.entries if packed else None) or {}, present.entries or {}
     moved_on: dict[str, list[str]] = {}
     with suppress(FileError):
@@ -152,13 +160,13 @@ def _entries(run: RunFolder, name: str, packed: Artifact | None, present: Artifa
     differing = [entry for entry in then | now if then.get(entry) != now.get(entry)]
     for entry in differing:
         if entry not in now:
-            yield Finding(kind="removed", path=name, detail=f"its entry {entry}")
+            yield Finding(kind="removed", path=folder + name, detail=f"its entry {entry}")
         elif entry not in then or then[entry] in moved_on.get(entry, ()):
-            yield Finding(kind="newer", path=name, detail=f"its entry {entry} came or moved on after the pack")
+            yield Finding(kind="newer", path=folder + name, detail=f"its entry {entry} came or moved on after the pack")
         else:
-            yield Finding(kind="changed", path=name, detail=f"its entry {entry}")
+            yield Finding(kind="changed", path=folder + name, detail=f"its entry {entry}")
     if not differing:
-        yield Finding(kind="changed" if packed else "added", path=name)
+        yield Finding(kind="changed" if packed else "added", path=folder + name)
 
 
 def _has_only_grown(packed: Artifact | None, present: Artifact) -> bool:

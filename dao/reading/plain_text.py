@@ -3,7 +3,10 @@
 import re
 from collections.abc import Callable
 
+from dao.evaluation.audit import KINDS
+from dao.reading.audit import ruling_in_words
 from dao.reading.task_views import TaskView
+from dao.store.files import to_json
 from dao.store.masking import one_line
 from dao.tables.diff import Diff, DiffCell
 from dao.traces.foreign_json import as_text
@@ -69,3 +72,12 @@ def diff_lines(diff: Diff, most_rows: int, other: str) -> list[str]:
 def cell_in_words(cell: DiffCell, other: str) -> str:
     ours, theirs = (value and (one_line(value.raw, _CELL) or "(empty)") for value in (cell.predicted, cell.gold))
     return f"{ours} ({other}: {theirs})" if cell.mark == "different" else str(ours or theirs or "")
+
+
+def audit_lines(task: TaskView) -> list[str]:
+    lines = []
+    for one in task.findings:
+        lines.append(f"{one.kind}{', ruled out' * one.is_dismissed}: {one.sentence or KINDS[one.kind].meaning}")
+        for table in (*one.witness.tables, one.witness.result, one.witness.gold_result) if one.witness else ():
+            lines.append(f"{table.name} ({', '.join(table.columns)}): {to_json(table.rows)}")
+    return [*lines, *([ruling_in_words(task.ruling)] if task.ruling else []), *task.unchecked]

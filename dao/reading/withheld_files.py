@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from dao.evaluation.audit import AuditEntry, Audits
 from dao.evaluation.explanations import Explanations
 from dao.evaluation.records import TaskMetrics
 from dao.notices import WITHHELD
@@ -46,6 +47,8 @@ def disclosed_file(reader: RunReader, name: str, content: bytes) -> bytes | None
         names.RERUN_PLANS: lambda it: _fill_with(it, plans=[*map(_reapproved, reader.review().plans)]),
         names.COMPARISONS: _figures_only,
         names.EXPLANATIONS: lambda it: _fill_with(it, **_document(Explanations(tasks=reader.explanations))),
+        names.AUDIT: lambda it: _fill_with(it, **_document(Audits(audits=[AuditEntry(tasks=reader.audit.tasks)]))),
+        names.RULINGS: lambda it: _fill_with(it, rulings=[*map(_document, reader.audit.rulings.values())]),
         names.MANIFEST: without_guidance,
         names.CONFIG: config_without_gold,
         names.KIT_SUMMARY: _only_outcomes,

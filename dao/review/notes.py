@@ -1,29 +1,27 @@
 """`dao review`: notes and steering, which are added beside a run and change nothing in it."""
 
 import itertools
-import os
 from collections.abc import Iterable
 
 from pydantic import BaseModel
 
-from dao.config.snapshot import redactor_for
 from dao.errors import DaoError
 from dao.notices import Notice
 from dao.review.points import ReviewPoint, review_points
+from dao.review.rulings import ListedRuling, list_rulings
+from dao.review.texts import storable_text
 from dao.store import names
-from dao.store.files import to_utf8
 from dao.store.reviews import Annotation, Annotations, Author, editing_record, read_annotations
 from dao.store.run import RunFolder
 from dao.traces.attempt import read_attempt
 from dao.wording import count, listing
-
-LONGEST_TEXT = 10_000
 
 
 class ReviewListing(BaseModel):
     run_id: str
     points: list[ReviewPoint]
     annotations: list[Annotation]
+    rulings: list[ListedRuling]
     missing: list[str]
 
 
@@ -62,19 +60,9 @@ def list_reviews(run: RunFolder, task_id: str | None = None) -> ReviewListing:
         run_id=run.id,
         points=points,
         annotations=[annotation for annotation in read_annotations(run) if task_id in (None, annotation.task_id)],
+        rulings=[ruling for ruling in list_rulings(run) if task_id in (None, ruling.task_id)],
         missing=[f"There are no recorded steps, and so no review points, for {listing(untraced)}."] * bool(untraced),
     )
-
-
-def storable_text(run: RunFolder, text: str | None) -> str | None:
-    """A reviewer's text, checked and with secrets redacted. None if it is blank."""
-    if text is None:
-        return None
-    if len(text) > LONGEST_TEXT:
-        raise DaoError(f"The text has {len(text):,} characters, and the limit is {LONGEST_TEXT:,}. Shorten it.")
-    if "\0" in text:
-        raise DaoError("The text holds a NUL character, which no program could be given. Remove it.")
-    return to_utf8(redactor_for(run, os.environ).text(text)).decode().replace("\r\n", "\n").strip() or None
 
 
 def next_id(prefix: str, taken: Iterable[str]) -> str:

@@ -11,7 +11,8 @@ from dao.evaluation.explanations import read_explanations, still_true
 from dao.evaluation.stored import load_evaluation, remembered_dataset
 from dao.notices import Notice, joined
 from dao.review.gold_check import leaks_by_dataset, leaks_by_evaluation, merged_leaks
-from dao.review.notes import next_id, storable_text
+from dao.review.notes import next_id
+from dao.review.texts import storable_text
 from dao.store import names, reviews
 from dao.store.files import digest_json
 from dao.store.names import natural_order

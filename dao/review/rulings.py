@@ -2,17 +2,22 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import Literal
 
 from dao.errors import DaoError, FileError
 from dao.evaluation.audit import gold_digest
 from dao.evaluation.stored import load_evaluation, read_evaluation_record
 from dao.notices import Notice
-from dao.review.notes import storable_text
+from dao.review.texts import storable_text
 from dao.store import names
 from dao.store.files import digest_json
 from dao.store.records import now
 from dao.store.reviews import Author, GoldVerdict, Ruling, Rulings, editing_record, read_rulings
 from dao.store.run import RunFolder
+
+
+class ListedRuling(Ruling):
+    state: Literal["holds", "lapsed", "overruled"]
 
 
 def add_ruling(
@@ -39,6 +44,25 @@ def add_ruling(
         with suppress(FileError):
             reached += [other.id] * (other.path != run.path and _copy_into(other, [ruling]))
     return ruling, reached
+
+
+def require_only_a_ruling(step: int | None, steering: str | None) -> None:
+    if step is not None or steering:
+        raise DaoError(Notice("only_a_ruling"))
+
+
+def list_rulings(run: RunFolder) -> list[ListedRuling]:
+    rulings = sorted(read_rulings(run), key=lambda ruling: ruling.time)
+    evaluation, latest = load_evaluation(run) if rulings else None, {one.task_id: one for one in rulings}
+    listed = []
+    for ruling in rulings:
+        task_id, scored = ruling.task_id, evaluation.record.tasks if evaluation else {}
+        is_of_its_gold = evaluation and ruling.gold == gold_digest(task_id, scored.get(task_id))
+        if not evaluation or not is_of_its_gold or evaluation.was_reissued(task_id, with_data=False):
+            listed.append(ListedRuling(**dict(ruling), state="lapsed"))
+        else:
+            listed.append(ListedRuling(**dict(ruling), state="holds" if ruling is latest[task_id] else "overruled"))
+    return listed
 
 
 def inherit_rulings(runs: Iterable[RunFolder], others: Iterable[RunFolder]) -> None:

@@ -9,6 +9,7 @@ from dao.store.names import slug
 OVERVIEW = "index.html"
 RUN_LIST = "runs/index.html"
 TASK_LIST = "tasks/index.html"
+AUDIT = "audit/index.html"
 LAUNCHER = "launch/index.html"
 TOUR = "evidence/index.html"
 SEARCH_INDEX = "tasks/diagnoses.js"

@@ -5,6 +5,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 
 from dao.comparing.statistics import PairedStatistics
+from dao.comparing.without_doubtful import WithoutDoubtful
 from dao.evaluation.cause_ranking import RankedCause
 from dao.evidence.health import Check
 from dao.reading.overview import RunOverview
@@ -33,6 +34,7 @@ class ComparisonBrief(BaseModel):
     summary: str
     involves_rerun: bool
     agent_changes: list[str]
+    without_doubtful: WithoutDoubtful | None
 
 
 class TaskBriefs(BaseModel):

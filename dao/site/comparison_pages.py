@@ -93,6 +93,7 @@ def write_comparison_pages(cache: BuildCache, asked: WantedComparison) -> Compar
         run_ids=[*asked.a, *asked.b],
         result=PairedStatistics(**{name: getattr(result, name) for name in PairedStatistics.model_fields}),
         summary=result.summary,
+        without_doubtful=result.without_doubtful,
         involves_rerun=result.involves_rerun,
         agent_changes=[change.field for change in result.configuration if not change.field.startswith(_NOT_THE_AGENT)],
     )

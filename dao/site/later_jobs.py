@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
+from dao.site.audit_page import write_audit_page
 from dao.site.briefs import ComparisonBrief, RunBrief
 from dao.site.build_cache import BuildCache, Job
 from dao.site.charts import chart_library
@@ -35,6 +36,7 @@ def write_across_runs(cache: BuildCache, briefs: Sequence[RunBrief]) -> None:
     everything = digest_json([all_runs, results])
     jobs = [
         Job("tour", everything, partial(write_tour_page, cache, briefs, comparisons)),
+        Job("audit", everything, partial(write_audit_page, cache, briefs, comparisons)),
         Job("indexes", everything, partial(write_index_pages, renderer, briefs, comparisons)),
     ]
     for run, brief in zip(runs, briefs, strict=True):

@@ -8,7 +8,9 @@ from itertools import chain
 
 from dao.comparing.ranking import best_first
 from dao.datasets.dataset import difficulty_order
+from dao.evaluation.audit import LUCKY_PASS
 from dao.evaluation.causes import describe
+from dao.reading.audit import mark_of
 from dao.reading.overview import RunOverview
 from dao.reading.task_views import TaskBrief
 from dao.site import addresses
@@ -47,6 +49,16 @@ class TaskHistory:
     def causes(self) -> list[str]:
         return [cause for cause, _ in Counter(line.cause for line in self.unaided).most_common() if cause]
 
+    @cached_property
+    def gold_mark(self) -> str:
+        """A lucky pass is one run's affair, and is marked in its cell."""
+        kinds = (kind for _, line in self.attempts.values() for kind in line.doubts if kind != LUCKY_PASS)
+        return mark_of(dict.fromkeys(kinds))
+
+    @cached_property
+    def is_doubtful(self) -> bool:
+        return any(line.doubts for _, line in self.attempts.values())
+
     @property
     def difficulty(self) -> str | None:
         return next((line.difficulty for _, line in self.attempts.values() if line.difficulty), None)
@@ -55,6 +67,7 @@ class TaskHistory:
     def tags(self) -> str:
         solved = "unscored" if not self.scored else {0: "never", self.scored: "always"}.get(self.perfect, "sometimes")
         values = [("solved", solved), ("level", self.difficulty), *(("cause", cause) for cause in self.causes)]
+        values.append(("audit", "doubtful" if self.is_doubtful else "sound"))
         return " ".join(addresses.tag(kind, value) for kind, value in values if value)
 
 

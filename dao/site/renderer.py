@@ -13,7 +13,9 @@ from dao import __version__, wording
 from dao.comparing.configuration import value_text
 from dao.comparing.effort import FIGURES, figure_text
 from dao.comparing.verdicts import verdict_label
+from dao.evaluation.audit import KINDS
 from dao.evaluation.causes import describe
+from dao.reading.audit import ruling_in_words
 from dao.reading.disclosure import Disclosure
 from dao.reading.task_views import TaskBrief
 from dao.site import addresses
@@ -28,6 +30,7 @@ _SHELLS = {
     "overview": addresses.OVERVIEW,
     "run_list": addresses.RUN_LIST,
     "task_list": addresses.TASK_LIST,
+    "audit": addresses.AUDIT,
     "launcher": addresses.LAUNCHER,
     "tour": addresses.TOUR,
     "run": addresses.run_page("run"),
@@ -55,6 +58,7 @@ class Renderer:
         templates = page_templates()
         templates.globals.update(say=wording, at=addresses, cause=describe, verdict_label=verdict_label)
         templates.globals.update(figure_names=FIGURES, hide_gold=self._disclosure.hides_gold, version=__version__)
+        templates.globals.update(finding_kinds=KINDS, ruling_in_words=ruling_in_words)
         templates.filters.update(prose=_prose, tone=_tone, mark=_mark, shell=shlex.quote)
         templates.filters.update({one.__name__: one for one in (figure_text, value_text, excerpt, one_line)})
         return templates

@@ -49,6 +49,7 @@ class Moved(BaseModel):
 class ComparisonReply(Page):
     summary: str
     statistics: Statistics | None = None
+    without_doubtful: str | None = None
     cautions: list[str] | None = None
     effort: list[str] | None = None
     citations: list[str] | None = None
@@ -126,6 +127,7 @@ class Comparing(ToolGroup):
         if not cursor:
             stale = filter(None, (reader.out_of_date for reader in (*a, *b)))
             reply.cautions = [*map(in_tool_terms, (*stale, *result.cautions))] or None
+            reply.without_doubtful = result.without_doubtful.summary if result.without_doubtful else None
             reply.effort = _effort(result.figures)
             reply.causes = changes_in_words(result.causes) or None
             reply.citations = cited_scores([*a, *b])

@@ -29,6 +29,7 @@ class RunLine(BaseModel):
     model: str | None = None
     tasks: int
     score: float | None = None
+    without_doubtful: float | None = None
     dataset_score: float | None = None
     perfect: int | None = None
     previous: str | None = None
@@ -56,6 +57,7 @@ class TaskLine(BaseModel):
     score: float | None = None
     cause: str | None = None
     diagnosis: str | None = None
+    doubts: list[str] | None = None
 
 
 class RunReport(Page):
@@ -131,11 +133,12 @@ class Runs(ToolGroup):
                 score=rounded(line.score),
                 cause=line.cause,
                 diagnosis=one_line(diagnosis, 400) or None,
+                doubts=line.doubts or None,
             )
 
         # A task of which there is nothing to say is only named, twenty to a line.
-        plain = [line for line in lines if line.status == "succeeded" and not line.root_cause]
-        others = [line for line in lines if line.status != "succeeded" or line.root_cause], described
+        plain = [line for line in lines if line.status == "succeeded" and not line.root_cause and not line.doubts]
+        others = [line for line in lines if line.status != "succeeded" or line.root_cause or line.doubts], described
         perfect = _in_twenties([line.task_id for line in plain if line.score is not None])
         unscored = _in_twenties([line.task_id for line in plain if line.score is None])
         return paged(reply, cursor, 100 if cursor else _TASKS_A_PAGE, tasks=others, perfect=perfect, unscored=unscored)
@@ -190,6 +193,7 @@ def _line(run: "RunOverview", previous: str | None = None) -> RunLine:
         model=run.model,
         tasks=run.tasks,
         score=rounded(overall.average_score) if overall else None,
+        without_doubtful=rounded(run.audit.score_without_doubtful) if run.audit else None,
         dataset_score=rounded(run.standing.score) if run.standing else None,
         perfect=overall.perfect_tasks if overall else None,
         previous=previous,

@@ -118,10 +118,20 @@ class Steering(ToolGroup):
         note: Annotated[str, Field(description="For the record.")] = "",
         steer: Steer = "",
         step: int | None = None,
+        ruling: Annotated[
+            Literal["gold_ok", "gold_wrong"] | None, Field(description="With note as its reason.")
+        ] = None,
     ) -> Added:
-        """Add a note or steering to a task of a finished run. It can't be removed."""
+        """Add a note, steering or a ruling on gold to a task of a finished run. It can't be removed."""
         from dao.review.notes import add_annotation
+        from dao.review.rulings import add_ruling, require_only_a_ruling
 
+        if ruling:
+            if self.settings.hide_gold:
+                raise DaoError("Gold is hidden on this server, so it can't be ruled on.")
+            require_only_a_ruling(step, steer)
+            run, runs = self.settings.catalog.find(run_id).again(), self.settings.catalog.runs()
+            return Added(id=add_ruling(run, task_id, ruling, note, runs, "assistant")[0].id)
         added = add_annotation(self.settings.catalog.find(run_id), task_id, step, note, steer, "assistant")
         return Added(id=added.id, next="plan_rerun gathers all steering." if added.steering else None)
 

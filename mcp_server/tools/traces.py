@@ -32,6 +32,7 @@ class TaskReport(Page):
     diagnosis: str | None = None
     repair: Repair | None = None
     advice: str | None = None
+    audit: list[str] | None = None
     failure_reason: str | None = None
     guidance: str | None = None
     remarks: list[str] | None = None
@@ -72,7 +73,7 @@ class Traces(ToolGroup):
     def get_task(self, run_id: str, task_id: str, cursor: Cursor = "") -> TaskReport:
         """Get why a task failed: its question, diagnosis, checked repair, answer against gold, reviewers' notes, and
         an outline of its steps with one line each."""
-        from dao.reading.plain_text import answer_lines
+        from dao.reading.plain_text import answer_lines, audit_lines
         from dao.reading.task_views import view_task
         from dao.review.points import step_summary
 
@@ -93,6 +94,7 @@ class Traces(ToolGroup):
                     for text in (found.sentence, found.repaired_sql or found.repaired_code)
                 )
                 reply.repair = Repair(status=found.status, sentence=next(texts), step=found.step, repaired=next(texts))
+            reply.audit = [excerpt(line, 1500) for line in audit_lines(view)] or None
             remarks = [*view.notes, *view.warnings, *["Gold is hidden."] * view.gold_hidden]
             remarks += ["Scripted replies, no model."] * reader.scripted
             remarks += ["No steps are recorded."] * (not steps) + ["Not scored: see evaluate_run."] * (not view.metrics)

@@ -200,6 +200,23 @@ answer_vs_gold:
   fair: prediction, expected, reference, submit
   task:
     fair: diff, {answer}, difference
+trust:
+  example: Can I trust this score?
+  sure: >-
+    (trust|believe|rely on) (in )?(this |that |the |these |those |our |my |its )?(\S+ )?({score}|number|figure|result|verdict|benchmark|evaluation),
+    ({score}|number|figure|result) .. (trustworthy|believable|credible|inflate|legit|be trust|be believe),
+    how (reliable|trustworthy|solid|believable|credible|sound) is .. ({score}|number|figure|result),
+    ({score}|number|figure) (is )?(reliable|sound), audit, lucky (pass|task|one|answer), (pass|right|correct) .. by (luck|accident|chance|coincidence),
+    false (pass|positive), witness, without .. doubtful, 可信, 审计
+doubtful_gold:
+  example: Which gold looks wrong?
+  sure: >-
+    (gold|golden|ground truth|answer key|label|reference) (sql |query |answer |queries |answers |itself )?(that )?(look|seem|is|are|be|may be|might be|could be) (itself |just |simply )?(wrong|bad|broken|off|incorrect|suspicious|suspect|doubtful|dubious|fishy|buggy|faulty|flawed|empty|ambiguous),
+    (wrong|bad|broken|incorrect|suspicious|suspect|doubtful|dubious|fishy|buggy|faulty|flawed|empty) (gold|golden|ground truth|answer key|label),
+    (gold|golden|ground truth|answer key|label) (sql |query |answer )?(wrong|broken|incorrect|buggy|error|bug|mistake),
+    (error|bug|mistake|problem|flaw) (in|with) (the )?(gold|golden|ground truth|answer key|dataset|benchmark),
+    (doubtful|dubious|unfair) {task}, {task} .. (doubtful|dubious|unfair), mislabel, ruling, 标准答案.*(错|有问题)
+  strong: doubtful, dubious
 question:
   example: What did task_1 ask?
   sure: >-
