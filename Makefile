@@ -32,7 +32,8 @@ benchmarks: $(INSTALLED) $(PEER)/bin/inspect
 	$(BIN)/python benchmarks/scoring_scale.py
 	$(BIN)/python benchmarks/wide_table.py
 	$(if $(DAO_REFERENCE_DATA),$(BIN)/python benchmarks/sql_scoring.py $(DAO_REFERENCE_DATA)/spider)
-	$(if $(DAO_REFERENCE_DATA),$(BIN)/python benchmarks/explain_speed.py $(DAO_REFERENCE_DATA)/spider)
+	$(if $(DAO_REFERENCE_DATA),$(BIN)/python benchmarks/explain_and_audit_speed.py $(DAO_REFERENCE_DATA)/spider)
+	$(if $(DAO_REFERENCE_DATA),$(BIN)/python benchmarks/audit_rates.py $(DAO_REFERENCE_DATA)/spider)
 	$(if $(DAO_REFERENCE_DATA),$(BIN)/python benchmarks/repair_rates.py $(DAO_REFERENCE_DATA)/spider)
 	$(BIN)/python benchmarks/pandas_repairs.py
 	$(BIN)/python benchmarks/mcp_speed.py

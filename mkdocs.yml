@@ -19,6 +19,7 @@ nav:
   - commands.md
   - sql.md
   - explain.md
+  - audit.md
   - files.md
   - scoring.md
   - metrics.md

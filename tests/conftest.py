@@ -34,6 +34,7 @@ def _own_environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("DAO_EXPLAIN_SECONDS", "0")  # It costs a second a run. The tests that are about it turn it on.
+        patch.setenv("DAO_AUDIT_SECONDS", "0")
         patch.setenv("no_proxy", "127.0.0.1")
         patch.setenv("TYPESAFE_BASE_URL", "unset")  # No test may reach the hosted default.
         for name in ("DAO_RUNS", "DAO_DATABASE", "FORCE_COLOR", "MODEL_API_URL", "MODEL_API_KEY", "TYPESAFE_API_KEY"):

@@ -43,6 +43,13 @@ class Server:
             result = connection.exec_driver_sql(sql, execution_options={"no_parameters": True})
             return [*map(tuple, result)] if result.returns_rows else None
 
+    def create(self, database, statements):
+        """Gives its URL."""
+        self.run(f"CREATE DATABASE {database}")
+        for statement in statements:
+            self.run(statement, database)
+        return self.url(database)
+
     def load(self, script):
         """A dump, through MariaDB's own client."""
         options = ["--no-defaults", "-h127.0.0.1", f"-P{self.port}", f"-u{self.owner}", f"-p{PASSWORD}"]

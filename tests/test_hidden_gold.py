@@ -46,7 +46,7 @@ def tell(gold):
 LOCAL_COMMANDS = {
     *("demo", "init", "run", "resume", "cancel", "eval", "eval-baseline", "runs", "show", "compare", "cohort", "ask"),
     *("verify", "gate", "triage", "import", "export", "checkpoint", "review", "rerun", "decide", "dataset"),
-    "explain",
+    *("explain", "audit"),
 }
 
 
@@ -101,11 +101,17 @@ def _planted(tmp_path_factory):
     sqlite_file(project.root / "shop.db", [*SHOP, f"CREATE TABLE {NAME} AS SELECT {NUMBER} AS a"])
     golds = [f"SELECT a FROM {NAME}", f"SELECT {NUMBER}", f"SELECT {NAME} FROM items", f"SELECT '{NAME}'"]
     given = ["SELECT a FROM items", "SELECT 1", "SELECT min(id) FROM items", "SELECT 'Z'"]  # Their repairs hold gold.
+    # Only their audit holds gold: in a witness, and in the condition that finds nothing.
+    golds += [f"SELECT id FROM items WHERE name <> '{NAME}'", f"SELECT id FROM items WHERE price > {NUMBER}"]
+    given += ["SELECT id FROM items", "SELECT id FROM items WHERE id < 0"]
     cases = [(gold, given[n - 1], {"id": n, "note": NAME * (n % 2)}) for n, gold in enumerate(golds, 1)]
     score(project, [(gold, {"id": more["id"], "sql": sql}, more) for gold, sql, more in cases], run="queries")
     for run in RUNS:
         project.dao("explain", run)
     assert len(MARK.findall((project.runs / "queries/explanations.json").read_bytes())) > 3
+    project.dao("audit", "r", "theirs", "queries")
+    project.dao("review", "add", "queries", "task_2", "--gold-wrong", "--note", f"It isn't {NUMBER}.")
+    assert len(MARK.findall((project.runs / "queries/audit.json").read_bytes())) > 3
     for other in RUNS[1:]:
         project.dao("compare", "r", other, "--save")
     project.dao("compare", "r", "r-plan-1", "--task", "task_1", "--save")

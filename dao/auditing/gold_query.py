@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from dao.databases.protocol import Limits, QueryError, QueryResult
+from dao.evaluation.diagnosis import phrases
 from dao.evaluation.gold_results import GoldResults
 from dao.explaining.data import DataLookup
-from dao.explaining.tables.likeness import preview
 from dao.sql.outline import Outline
 from dao.sql.sorting import Replacement, replaced, tie_breakers
-from dao.tables.results import result_table, rough_row
+from dao.tables.results import rough_row, value_text
+from dao.wording import count
+
+_SHOWN_VALUES = 4
 
 
 class NotRewritableError(Exception):
@@ -47,11 +50,15 @@ def same_bag(one: QueryResult, other: QueryResult) -> bool:
 
 
 def in_brief(result: QueryResult) -> str:
-    return preview(result_table(*result[:2])) if result.rows else "no rows"
+    return (
+        _row(result.rows[0]) if len(result.rows) == 1 else count(len(result.rows), "row") if result.rows else "no rows"
+    )
 
 
 def contrast(one: QueryResult, other: QueryResult) -> tuple[str, str]:
     """Each in a few words that tell it from the other."""
+    if len(one.rows) != len(other.rows) and one.rows and other.rows:
+        return count(len(one.rows), "row"), count(len(other.rows), "row")
     if in_brief(one) != in_brief(other):
         return in_brief(one), in_brief(other)
     if same_bag(one, other):
@@ -60,8 +67,9 @@ def contrast(one: QueryResult, other: QueryResult) -> tuple[str, str]:
         return f"{_row(own)} earlier", f"{_row(theirs)} in that place"
     first, second = Counter(one.rows), Counter(other.rows)
     own, theirs = next(iter(first - second), one.rows[0]), next(iter(second - first), other.rows[0])
-    return f"a row with {_row(own)}", f"one with {_row(theirs)}"
+    return f"the row {_row(own)}", f"the row {_row(theirs)}"
 
 
 def _row(row: tuple[object, ...]) -> str:
-    return preview(result_table([""] * len(row[:3]), [row[:3]])) + ", …" * (len(row) > 3)
+    values = ["null" if value is None else phrases.value(value_text(value)) for value in row[:_SHOWN_VALUES]]
+    return values[0] if len(row) == 1 else f"({', '.join(values)}{', …' * (len(row) > _SHOWN_VALUES)})"

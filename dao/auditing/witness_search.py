@@ -40,6 +40,8 @@ class WitnessSearch:
         as_scored = (metric.rewrite(sql, data.dialect, case.settings) for sql in queries)
         self._as_scored = [*map(scratch.translated, as_scored)]
         self._sorts = [end_of_sorting(sql, scratch.dialect) is not None for sql in self.queries]
+        if case.gold.ordered is None:
+            self._case = replace(case, gold=replace(case.gold, ordered=any(self._sorts[1:])))
 
     @cached_property
     def used_columns(self) -> set[tuple[str, str]]:
@@ -120,7 +122,7 @@ class WitnessSearch:
         """The order counts only if both sort. No rows, a null and a count of 0 all say that there is nothing."""
         given = results[0]
         for gold, sorts in zip(results[1:], self._sorts[1:], strict=True):
-            in_order = sorts and self._sorts[0] and case.gold.ordered is not False
+            in_order = sorts and self._sorts[0] and bool(case.gold.ordered)
             asked = replace(case, gold=replace(case.gold, ordered=in_order))
             if (_is_nothing(gold) and _is_nothing(given)) or judged_same(RESULT, asked, gold, given):
                 return False

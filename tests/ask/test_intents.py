@@ -20,8 +20,11 @@ def test_accuracy_on_unseen_questions():
         outcomes[
             "right" if intent in (case["intent"], *case.get("also", ())) else "wrong" if intent else "declined"
         ] += 1
-    # The questions are older than by_group, so they show only that it takes none of the others'.
-    assert {"by_group", *(case["intent"] for case in cases)} == {None, *(intent.name for intent in all_intents())}
+    # The questions are older than these three, so they show only that those take none of the others'.
+    assert {"by_group", "trust", "doubtful_gold", *(case["intent"] for case in cases)} == {
+        None,
+        *(intent.name for intent in all_intents()),
+    }
     assert len(cases) == 300
     assert outcomes["right"] >= 0.9 * len(cases), outcomes
     assert outcomes["wrong"] <= 0.02 * len(cases), outcomes

@@ -288,11 +288,7 @@ def test_every_engine_gets_repairs_and_varied_databases(project, request, engine
         with duckdb.connect(database := str(project.root / "library.duckdb")) as file:
             file.execute(";".join(LIBRARY))
     else:
-        server = request.getfixturevalue(engine)
-        server.run("CREATE DATABASE library")
-        for statement in LIBRARY:
-            server.run(statement, "library")
-        database = server.url("library")
+        database = request.getfixturevalue(engine).create("library", LIBRARY)
     gold = "SELECT a.name FROM authors a JOIN books b ON b.author_id = a.id WHERE round(b.price) >= 24"
     novels = NOVELS.replace("novel", "novels")
     found = explain_queries(

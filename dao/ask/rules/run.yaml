@@ -214,6 +214,7 @@ doubtful_gold:
     (gold|golden|ground truth|answer key|label|reference) (sql |query |answer |queries |answers |itself )?(that )?(look|seem|is|are|be|may be|might be|could be) (itself |just |simply )?(wrong|bad|broken|off|incorrect|suspicious|suspect|doubtful|dubious|fishy|buggy|faulty|flawed|empty|ambiguous),
     (wrong|bad|broken|incorrect|suspicious|suspect|doubtful|dubious|fishy|buggy|faulty|flawed|empty) (gold|golden|ground truth|answer key|label),
     (gold|golden|ground truth|answer key|label) (sql |query |answer )?(wrong|broken|incorrect|buggy|error|bug|mistake),
+    (is|are|was) (the |its )?(gold|golden|ground truth|answer key) .. (wrong|broken|incorrect|buggy|right|correct|ok|sound),
     (error|bug|mistake|problem|flaw) (in|with) (the )?(gold|golden|ground truth|answer key|dataset|benchmark),
     (doubtful|dubious|unfair) {task}, {task} .. (doubtful|dubious|unfair), mislabel, ruling, 标准答案.*(错|有问题)
   strong: doubtful, dubious

@@ -1,8 +1,9 @@
-"""Explaining three runs on Spider, beside scoring them.
+"""Explaining and auditing three runs on Spider, beside scoring them.
 
-Target: at most five times as long. Each round is a new process with an empty cache, timed after its imports.
+Targets: at most five and twenty times as long. Each round is a new process with an empty cache, timed after its
+imports.
 
-    python benchmarks/explain_speed.py SPIDER_FOLDER    # with dev.json, database/ and predictions/*.txt
+    python benchmarks/explain_and_audit_speed.py SPIDER_FOLDER    # with dev.json, database/ and predictions/*.txt
 """
 
 import os
@@ -17,7 +18,9 @@ ROUNDS = 3
 PROGRAM = """
 import sys, time
 from pathlib import Path
-import dao.evaluation.queries, dao.explaining.task
+import dao.evaluation.queries, dao.explaining.task, dao.auditing.task
+from dao.actions.audit import AuditOptions, audit
+from dao.reading.disclosure import WITH_GOLD
 from dao.actions.explain import ExplainOptions, explain_run
 from dao.actions.import_runs import import_runs
 from dao.actions.score import EvaluationOptions, evaluate_run
@@ -31,6 +34,9 @@ for work, given in (evaluate_run, options), (explain_run, ExplainOptions()):
     for one in imported:
         work(one.run, given)
     print(time.perf_counter() - started)
+started = time.perf_counter()
+audit([one.run for one in imported], AuditOptions(), WITH_GOLD)
+print(time.perf_counter() - started)
 """
 
 
@@ -41,5 +47,7 @@ def measure(spider: str) -> list[float]:
 
 
 if __name__ == "__main__":
-    scoring, explaining = map(statistics.median, zip(*(measure(sys.argv[1]) for _ in range(ROUNDS)), strict=True))
+    rounds = [measure(sys.argv[1]) for _ in range(ROUNDS)]
+    scoring, explaining, auditing = map(statistics.median, zip(*rounds, strict=True))
     report("explaining against scoring", explaining, scoring, 5)
+    report("auditing against scoring", auditing, scoring, 20)
