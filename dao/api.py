@@ -62,6 +62,7 @@ class Run:
         database: Location | None = None,
         keep_distinct: bool = False,
         query_timeout: float | None = None,
+        tolerance: float | str | None = None,
     ) -> dict[str, Any]:
         """As `dao eval`. It writes the evaluation files, and returns the summary."""
         if not (metric is None or isinstance(metric, str) or callable(metric)):
@@ -77,6 +78,7 @@ class Run:
             all_tasks or None,
             keep_distinct=keep_distinct,
             query_seconds=query_timeout,
+            tolerance=None if tolerance is None else str(tolerance),
         )
         return evaluate_run(self._folder(), options, _WARNINGS).summary.model_dump(mode="json")
 

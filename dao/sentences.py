@@ -16,6 +16,7 @@ SENTENCES = {
     "landing": "is being replaced, or its scoring was stopped; if so, run <`dao eval`>",
     # What a run lacks
     "unfinished": "{run} has not finished. If it has stopped, <`dao resume`> goes on with it.",
+    "cut_short": "{run} is not a whole run: its source {why}.",
     "out_of_date": "The score of {run} is out of date: {why}. Run <`dao eval`>.",
     "other_scorer": "Another version of the scorer evaluated {run}. Run <`dao eval`> again.",
     "score_it": "Run <`dao eval`>.",

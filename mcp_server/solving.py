@@ -84,7 +84,7 @@ class Solving:
     @tool(writes=True)
     async def execute_sql(self, sql: str, thought: Thought = "") -> Output:
         """Run SQL on the task's database, in the dialect that its briefing names. Without one, run DuckDB SQL over
-        every CSV, JSON, Parquet and SQLite table at once, where dates are text until you cast them."""
+        every CSV, JSON, Parquet, Excel and SQLite table at once, where dates are text until you cast them."""
         return await self._call(ExecuteSql, thought, sql=sql)
 
     @tool(writes=True)

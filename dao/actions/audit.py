@@ -88,7 +88,7 @@ def audit(
     if named:
         rulings = disclosed_rulings(rulings_in(options.neighbours), disclosure)
         add_other_tasks(report, named, of_gold, rulings)
-    report.notes += notes
+    report.notes += dict.fromkeys(notes)
     return report
 
 
@@ -229,11 +229,14 @@ class _Audit:
             self.notes.append(
                 f"Agreement against gold takes runs of {FEWEST_AGENTS} different agents, audited together."
             )
-            earlier = (one for known in self._known for audit in known.values() for one in audit.findings)
-            if dropped := len({one.task_id for one in earlier if one.kind == "consensus"}):
-                self._progress.warn(
-                    f"An earlier audit of more runs found agreement in {count(dropped, 'task')}, which is now dropped."
-                )
+            stored = (one for known in self._known for audit in known.values() for one in audit.findings)
+            earlier = {one.task_id: one for one in stored if one.kind == "consensus"}
+            # A look at one or two runs can't overrule an audit of more.
+            if len(self._runs) < FEWEST_AGENTS:
+                found += earlier.values()
+            elif earlier:
+                tasks = count(len(earlier), "task")
+                self._progress.warn(f"An earlier audit found agreement in {tasks}, which is now dropped.")
         by_task = defaultdict(list)
         for finding in found:
             by_task[finding.task_id].append(finding)

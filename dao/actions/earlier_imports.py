@@ -10,6 +10,7 @@ from dao.store.imports import ImportRecord
 from dao.store.names import natural_order
 from dao.store.run import RunFolder, subfolders
 from dao.traces.logs.found_task import ImportOrigin
+from dao.traces.logs.harbor_jobs import HARBOR
 from dao.wording import count, listing
 
 
@@ -22,10 +23,13 @@ class ImportedRun(NamedTuple):
     @property
     def outcome(self) -> str:
         record = self.run.imported
-        source = listing(record.files if record else [])
+        is_a_job = record and record.source_format == HARBOR
+        source = f"{record.name}/" if record and is_a_job else listing(record.files if record else [])
         if not self.is_new:
             return f"{source} was imported before, as {self.run.id}, and has not changed."
         made = f"Imported {self.run.id}: {count(len(self.run.task_ids), 'task')}."
+        if record and record.unmatched:
+            made += f" The dataset has no question for {listing(record.unmatched, 5)}, which is kept and not scored."
         if self.earlier is None:
             return made
         if record and _is_same_file(self.earlier, record):

@@ -94,10 +94,12 @@ def _step(step: Step) -> dict[str, Any]:
     if step.detail is not None and len(results) == len(ids):
         results.append({"content": as_text(step.detail), "source_call_id": None})
     ours = _non_null(phase=step.phase, action=step.raw_action, llm_seconds=step.llm_seconds, confidence=step.confidence)
-    ours |= _non_null(directive=step.directive or None)
+    ours |= _non_null(directive=step.directive or None, started=step.started, parent=step.parent)
     fields = _non_null(source=source, message=step.thought, observation={"results": results} if results else None)
     if source == "agent":
-        tokens = _non_null(prompt_tokens=step.input_tokens, completion_tokens=step.output_tokens)
+        tokens = _non_null(
+            prompt_tokens=step.input_tokens, completion_tokens=step.output_tokens, cached_tokens=step.cached_tokens
+        )
         ours |= {"unknown_requests": True} if step.model_call is None else {}
         fields |= _non_null(
             model_name=step.model,
@@ -119,7 +121,9 @@ def _call(call: ToolCall, call_id: str) -> dict[str, Any]:
 
 
 def _result(call: ToolCall, call_id: str) -> dict[str, Any]:
-    ours = _non_null(ok=call.ok, error=call.error, malformed=call.malformed or None, seconds=call.seconds)
+    ours = _non_null(
+        ok=call.ok, error=call.error, malformed=call.malformed or None, seconds=call.seconds, started=call.started
+    )
     content = call.error if call.output is None else as_text(call.output)
     return _non_null(source_call_id=call_id, content=content, extra={OURS: ours})
 

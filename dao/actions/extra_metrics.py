@@ -26,6 +26,10 @@ from dao.wording import count
 _DEFAULT_THRESHOLD = 0.5
 
 
+def has_extra_metrics(run: RunFolder, config: AgentConfig | None) -> bool:
+    return bool(config.evaluations if config else run.config and run.config.metadata.agent_config.get("evaluations"))
+
+
 def apply_metrics(
     run: RunFolder, judge: bool, config: AgentConfig | None = None, progress: Progress = SILENT
 ) -> list[ExtraMetric]:

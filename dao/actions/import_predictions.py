@@ -1,6 +1,5 @@
 """A file of predictions, as the tasks that the importer writes."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -11,8 +10,8 @@ from dao.datasets.questions import QUESTION
 from dao.errors import DaoError
 from dao.progress import Progress
 from dao.store.files import digest_text, parse_json
-from dao.traces.chat_messages import is_conversation, read_conversation
-from dao.traces.logs.found_task import FoundTask, ImportOrigin, as_score
+from dao.traces.chat.conversation import messages_in, steps_of
+from dao.traces.logs.found_task import FoundTask, ImportOrigin, as_score, run_name
 from dao.traces.stored import WRITER
 from dao.traces.trace import AnswerTable, Trace
 from dao.wording import count, listing
@@ -30,8 +29,7 @@ def predicted_tasks(path: Path, dataset: Dataset, progress: Progress) -> Iterato
     if len(file.by_task) > 1 and all(_copies_gold(row, dataset, task_id) for task_id, row in file.by_task.items()):
         remedy = "If another column has the predictions, name it predicted_sql or predicted_answer."
         progress.warn(f"{path.name}: every prediction is a copy of gold. {remedy}")
-    name = re.sub(r"[^A-Za-z0-9_-]+", "-", path.stem).strip("-_") or path.stem
-    origin = ImportOrigin(file.source_format, name, path, file.is_in_order)
+    origin = ImportOrigin(file.source_format, run_name(path), path, file.is_in_order)
     found = [_found(origin, path, task, file.by_task[task.id]) for task in tasks if task.id in file.by_task]
     if empty := [task.trace.task_id for task in found if task.trace.status == "failed"]:
         progress.warn(f"{path.name}: {count(len(empty), 'prediction')} left empty, for {listing(empty)}.")
@@ -57,10 +55,10 @@ def _found(origin: ImportOrigin, path: Path, task: Task, row: PredictionRow) -> 
     messages = row.cells.get("messages")
     with suppress(ValueError):
         messages = parse_json(messages) if isinstance(messages, str) else messages
-    if messages and is_conversation(messages):
-        trace.steps, trace.steps_understood = read_conversation(messages), True
+    if conversation := messages_in(messages):
+        trace.steps, trace.steps_understood = steps_of(conversation), True
     elif messages:
-        trace.notices.append("The `messages` are not in OpenAI's chat format, so they are shown as they are.")
+        trace.notices.append("The `messages` are in no known format, so they are shown as they are.")
         trace.extra["messages"] = messages
     scores = {name: as_score(row.cells[name]) for name in _SCORE_COLUMNS if name in row.cells}
     has_trace = bool(messages or row.answer or not row.query)

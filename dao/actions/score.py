@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from dao.actions.extra_metrics import apply_metrics
+from dao.actions.extra_metrics import apply_metrics, has_extra_metrics
 from dao.config.agent import AgentConfig
 from dao.datasets.dataset import Dataset, dataset_digest
 from dao.datasets.layouts import DatasetChoice
@@ -31,10 +31,11 @@ from dao.store import names
 from dao.store.files import read_bytes, write_together
 from dao.store.links import source_of
 from dao.store.run import RunFolder
+from dao.tables.tolerance import read_tolerance
 from dao.wording import count
 
 _MOST_WARNINGS = 5
-_KEPT_SETTINGS = ("penalty", "name_rule", "keep_distinct", "query_seconds")
+_KEPT_SETTINGS = ("penalty", "name_rule", "keep_distinct", "query_seconds", "tolerance")
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class EvaluationOptions:
     output_dir: Path | None = None
     keep_distinct: bool | None = None
     query_seconds: float | None = None
+    tolerance: str | None = None
     keep: bool = False
     """Settings that were not named are those of the run's last evaluation, and not the defaults."""
     ask_servers_again: bool = False
@@ -61,7 +63,7 @@ class EvaluationOptions:
 
     @property
     def names_a_setting(self) -> bool:
-        of_queries = self.keep_distinct or self.query_seconds is not None
+        of_queries = self.keep_distinct or self.query_seconds is not None or self.tolerance is not None
         return bool(self.metric or self.penalty is not None or self.name_rule is False or self.all_tasks or of_queries)
 
     def checked_dataset(self) -> Dataset | None:
@@ -112,12 +114,20 @@ def _evaluate(run: RunFolder, options: EvaluationOptions, gold: GoldResults, pro
         summary, problems = draft_evaluation(run, scoring, gold, draft, progress)
         if scoring.baseline_elsewhere and (folder := options.output_dir):
             write_together({folder / name: read_bytes(draft / names.BASELINE / name) for name in BASELINE_FILES})
+    judge = options.judge
+    if judge and scoring.metric.name == "answer":
+        from dao.actions.settle import settle_by_judge
+
+        if settle_by_judge(run, scoring.dataset, options.agent, progress):
+            summary = _evaluate(run, replace(options, judge=False, agent=None), gold, SILENT).summary
+        if not has_extra_metrics(run, options.agent):
+            judge, options = False, replace(options, agent=None)
     remember_metric(scoring.metric, run)
     if (more := len(problems) - _MOST_WARNINGS) > 0:
         problems[_MOST_WARNINGS:] = [f"{count(more, 'more problem')}; each task's page has its own."]
     for problem in problems:
         progress.warn(joined([f"{run.id}:", problem]))
-    return ScoredRun(summary, apply_metrics(run, options.judge, options.agent, progress))
+    return ScoredRun(summary, apply_metrics(run, judge, options.agent, progress))
 
 
 def is_current(run: RunFolder, options: EvaluationOptions) -> bool:
@@ -182,11 +192,22 @@ def settings_for(metric: Metric, dataset: Dataset, options: EvaluationOptions) -
     if (seconds := options.query_seconds) is not None and not 0 < seconds <= 86_400:
         raise DaoError(f"--query-timeout is a number of seconds above 0 and up to a day, not {seconds:g}.")
     seconds = None if seconds == metric.query_seconds else seconds
+    tolerance = read_tolerance(options.tolerance or "")
+    if options.tolerance is not None and tolerance is None:
+        raise DaoError(f"--tolerance is a number such as 0.5 or a share such as 1%, not {options.tolerance[:40]!r}.")
+    if tolerance and metric.name not in ("answer", "result"):
+        raise DaoError(
+            f"--tolerance belongs to the answer and result metrics, not to {metric.name}. Add --metric answer."
+        )
     if metric.name != "columns":
         if penalty is not None or not name_rule:
             raise DaoError("--penalty and --no-name-rule belong to the columns metric. Add --metric columns.")
         return MetricSettings(
-            metric=metric.name, version=metric.version, keep_distinct=bool(options.keep_distinct), query_seconds=seconds
+            metric=metric.name,
+            version=metric.version,
+            keep_distinct=bool(options.keep_distinct),
+            query_seconds=seconds,
+            tolerance=tolerance and str(tolerance),
         )
     penalty = DEFAULT_PENALTY if penalty is None else penalty
     if not 0 <= penalty <= 1:

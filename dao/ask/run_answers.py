@@ -283,12 +283,10 @@ def missing(run: RunSources) -> Lines:
 
 def _unscored(run: RunSources) -> str:
     if run.reader.evaluation is None and (imported := run.reader.run.imported) and imported.scores:
-        means = []
-        for name, one in imported.scores.items():
+        for name in imported.scores:
             run.cite(names.IMPORT, pointer("scores", name))
-            means.append(f"{name} {wording.score(one.mean, 3)} on {count(one.scored_tasks, 'task')}")
-        given = wording.listing(means, 8)
-        return f"{run.id} has no score of ours. Its source, {imported.source_format}, gave it {given}."
+        theirs = run.reader.overview.imported_scores_in_words
+        return f"{run.id}, from {imported.source_format}, has no score of ours. {theirs}"
     if run.reader.evaluation is None:
         return Notice("scores_unknown", run=run.id)
     run.cite_column("final_score")

@@ -42,11 +42,13 @@ def _marks(run: RunFolder) -> Iterator[Hashable]:
         yield "repeats", run.path.parent, made_by.repeat.group
     if run.config and run.manifest:
         agent = run.config.metadata.agent_config
-        yield "agent", run.manifest.agent, run.manifest.model, to_json([agent.get("type"), agent.get("command")])
+        yield "agent", run.manifest.agent, run.manifest.model, to_json([*map(agent.get, ("type", "command", "target"))])
     elif made_by and made_by.model:
         yield "agent", made_by.agent, made_by.model
     else:
         yield "name", _stem(run.path.name.casefold())
+        if run.imported and run.imported.name:
+            yield "name", _stem(run.imported.name.casefold())
 
 
 def _stem(name: str) -> str:

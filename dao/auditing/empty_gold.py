@@ -15,7 +15,9 @@ from dao.tables.cells import NULL, normalise, parse_number
 from dao.tables.table import Table
 from dao.wording import listing, quoted_code
 
-_ASKS_FOR_A_COUNT = re.compile(r"\bhow many\b|\bnumber of\b|(?<![a-z])count(?![a-z])", re.IGNORECASE)
+_ASKS_FOR_A_COUNT = re.compile(
+    r"\bhow many\b|(?:^|\b(?:the|total) )number of\b|(?<![a-z])count(?![a-z])", re.IGNORECASE
+)
 _PROBE = Limits(seconds=3, rows=50)
 _MOST_CONDITIONS = 30
 

@@ -1,5 +1,6 @@
 """`null_first` and `text_sorted`: gold's winner is an accident of how the values are stored."""
 
+import re
 from collections.abc import Iterator
 
 from sqlglot import TokenType as Kind
@@ -12,6 +13,7 @@ from dao.tables.cells import NULL_WORDS, parse_number
 from dao.wording import listing, quoted_code
 
 _NO_NUMBER = NULL_WORDS | {"n/a", "na", "?", "-"}
+_CODE = re.compile(r"0[0-9]+")  # A leading zero marks a code, which ranks as text.
 _RANKS = (Kind.GT, Kind.GTE, Kind.LT, Kind.LTE, Kind.BETWEEN)
 _NUMBER_TYPES = {"sqlite": "REAL", "postgres": "DOUBLE PRECISION", "mysql": "DECIMAL(65, 15)"}
 
@@ -72,7 +74,13 @@ def _ranked_columns(query: Outline) -> Iterator[tuple[int, int, range | None]]:
                 yield key.start, value.start, key
     for place, term in enumerate(query.terms):
         is_extreme = query.closing.get(place - 1) == place + 1 and query.terms[place - 2].key in ("min", "max")
-        is_compared = query.kind(place + 1) in _RANKS and query.kind(place + 2) in (Kind.NUMBER, Kind.L_PAREN)
+        is_compared = query.kind(place + 1) in _RANKS and query.kind(place + 2) in (
+            Kind.NUMBER,
+            Kind.STRING,
+            Kind.L_PAREN,
+        )
+        if query.kind(place + 2) == Kind.STRING and parse_number(query.terms[place + 2].value) is None:
+            is_compared = False
         if term.source and (is_extreme or is_compared):
             yield place, place, None
 
@@ -84,6 +92,8 @@ def _as_number(gold: GoldQuery, place: int) -> str | None:
     texts = gold.data.texts(term.source.table, term.value.casefold())
     others = [text for text in texts if parse_number(text.strip()) is None]
     if len(others) == len(texts) or any(text.strip().casefold() not in _NO_NUMBER for text in others):
+        return None
+    if any(_CODE.fullmatch(text) for text in texts):
         return None
     column = gold.outline.text(range(place, place + 1))
     for text in others:

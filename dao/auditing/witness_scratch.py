@@ -42,6 +42,7 @@ class WitnessScratch(Scratch):
                 statements += [self._own_definition(table), *self._indexes(table, contents)]
             else:
                 statements.append(self.definition(table, self._constraints(table, contents)))
+            statements += (self._first_statement(sql) for sql in self._data.tables[table].unique_indexes)
             statements += (self.insertion(table, [row]) for row in rows)
         return "\n".join([*statements, *self.views.values()])
 
@@ -68,8 +69,11 @@ class WitnessScratch(Scratch):
         return [name for name in tables_read(sql, self._data.dialect) if name in self._data.tables]
 
     def _own_definition(self, table: str) -> str:
-        """Only its first statement: the text comes from the user's file."""
-        return f"{split_statements(self._data.tables[table].definition, self.dialect)[0]};"
+        return self._first_statement(self._data.tables[table].definition)
+
+    def _first_statement(self, sql: str) -> str:
+        """The text comes from the user's file."""
+        return f"{split_statements(sql, self.dialect)[0]};"
 
     def _indexes(self, table: str, contents: Contents) -> Iterator[str]:
         """SQLite can check a foreign key only against columns that have a unique index."""
@@ -81,6 +85,7 @@ class WitnessScratch(Scratch):
 
     def _constraints(self, table: str, contents: Contents) -> Iterator[str]:
         earlier = list(contents)[: list(contents).index(table) + 1]
+        yield from self._data.tables[table].checks
         for key in self._data.unique_keys[table]:
             yield f"{'PRIMARY KEY' if key == self._data.key_of(table) else 'UNIQUE'} {self._listed(table, key)}"
         for own, parent, theirs in self._data.whole_foreign_keys[table]:

@@ -18,7 +18,7 @@ from dao.metrics.metric import Case, Metric
 from dao.metrics.result import METRIC as RESULT
 from dao.sql.outline import Outline, Source
 from dao.sql.shape import end_of_sorting
-from dao.sql.sorting import replaced, tie_breakers
+from dao.sql.sorting import limited_blocks, replaced, tie_breakers
 from dao.tables.results import rough_row
 
 MOST_ROWS = 20
@@ -59,7 +59,7 @@ class WitnessSearch:
         """The database, its script, and each query's result on it. Raises NotReproducibleError."""
         has_run, candidates = False, 0
         maker = DatabaseMaker(self._data, self.outlines, self._scratch.views)
-        maker.look_for_nulls()
+        maker.widen()
         for seed, made in enumerate(maker.databases(_ROUNDS)):
             contents = self._keys.obeyed(made, random.Random(seed))
             if (results := self._results(contents, self.queries)) is None:
@@ -109,7 +109,7 @@ class WitnessSearch:
 
     def _shows_a_difference(self, contents: Contents) -> bool:
         results = self._results(contents, self.queries)
-        if results is None or not self._differ(results, self._case):
+        if results is None or not self._differ(results, self._case) or self._is_a_tie_of_equal_rows(results):
             return False
         # A user's own metric may be slow or cost money, so it is asked only at the end.
         if self._metric.version is None:
@@ -145,6 +145,14 @@ class WitnessSearch:
             if only_order_differs
             else same_bag(one, results[number // 2])
             for number, one in enumerate(found)
+        )
+
+    def _is_a_tie_of_equal_rows(self, results: Sequence[QueryResult]) -> bool:
+        """LIMIT 1 keeps one of them, and `= max(…)` all."""
+        given, *golds = ({*map(rough_row, one.rows)} for one in results)
+        are_limited = [any(limited_blocks(query)) for query in self._as_run]
+        return any(
+            gold == given and limited != are_limited[0] for gold, limited in zip(golds, are_limited[1:], strict=True)
         )
 
     def _differ_as_bags(self, results: Sequence[QueryResult]) -> bool:

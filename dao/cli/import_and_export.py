@@ -1,15 +1,19 @@
-"""`dao init`, `dao import` and `dao export`"""
+"""`dao init`, `dao import`, `dao collect` and `dao export`"""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from dao.cli import options
 from dao.cli.options import COMMON, CommonFlags, argument, command_line, option
-from dao.cli.terminal import exit_if_json, say, say_each, show_progress
+from dao.cli.terminal import LogProgress, exit_if_json, say, say_each, show_progress
 from dao.reading.disclosure import WITH_GOLD
 from dao.wording import count
+
+if TYPE_CHECKING:
+    from dao.actions.earlier_imports import ImportedRun
 
 
 def init(folder: Annotated[Path, argument("DIR", "Your project.")] = Path(), as_json: options.Json = False) -> None:
@@ -28,23 +32,54 @@ def init(folder: Annotated[Path, argument("DIR", "Your project.")] = Path(), as_
 
 
 def import_(
-    paths: Annotated[list[Path], argument("PATH", "Predictions, ATIF files, Inspect logs, or folders of them.")],
+    paths: Annotated[list[Path], argument("PATH", "Files or folders of predictions, chat messages, spans or logs.")],
     run_id: Annotated[str | None, option("ID", "Default: the file's, the agent's or the task's name.")] = None,
     dataset: options.DatasetFlags = options.NO_DATASET,
     common: CommonFlags = COMMON,
 ) -> None:
     """Make runs of predictions, or of other tools' traces.
 
-    Predictions need --dataset. A source that was imported before makes no second run. --json prints a list of the runs.
+    It reads chat messages, OpenTelemetry's OTLP, ATIF, Harbor jobs and Inspect logs. With --dataset, each trace is
+    matched with its task; predictions need that. A source that was imported before makes no second run. --json prints
+    a list of the runs.
     """
     from dao.actions.import_runs import import_runs
-    from dao.reading.reader import RunReader
 
     with show_progress() as progress:
         choice = dataset.choice()
         imported = import_runs(paths, common.runs_dir, run_id, progress, choice.open() if choice else None)
+    _report_imports(imported, common)
+
+
+def collect(
+    port: Annotated[int, option("N", "On 127.0.0.1; 0 picks one.", min=0, max=65535)] = 4318,
+    run_id: Annotated[str | None, option("ID", "Default: collected.")] = None,
+    out: Annotated[Path | None, option("FILE", "Keeps the spans. Default: a file in the runs folder.")] = None,
+    dataset: options.DatasetFlags = options.NO_DATASET,
+    common: CommonFlags = COMMON,
+) -> None:
+    """Receive OpenTelemetry spans over OTLP/HTTP until Ctrl-C, and then make a run of them.
+
+    A span is on the disk before it is acknowledged. After a kill, the same command goes on with the same file.
+    """
+    from dao.actions.collect import collect_spans
+
+    def ready(url: str, file: Path) -> None:
+        say(f"Collecting on {url} until Ctrl-C, into {file}.", error=common.as_json)
+        say(f"Start your agent with OTEL_EXPORTER_OTLP_ENDPOINT={url}", error=common.as_json)
+
+    known = dataset.choice().open() if dataset.choice() else None
+    _report_imports(collect_spans(port, common.runs_dir, run_id, out, known, LogProgress(True), ready), common)
+
+
+def _report_imports(imported: Sequence["ImportedRun"], common: CommonFlags) -> None:
+    from dao.reading.reader import RunReader
+
     overviews = [RunReader(one.run, WITH_GOLD).overview for one in imported]
     exit_if_json(common.as_json, overviews)
+    if not imported:
+        say("No span has come, so there is no run.")
+        return
     for one, run in zip(imported, overviews, strict=True):
         say(f"{one.outcome} {run.imported_scores_in_words}".strip())
     if unscored := [one.run.id for one in imported if one.run.imported and one.run.imported.dataset]:

@@ -48,7 +48,7 @@ ExplainSeconds = Annotated[
     float | None, option("S", EXPLAIN_SECONDS_HELP, min=0, max=86_400, envvar="DAO_EXPLAIN_SECONDS")
 ]
 DATASET_HELP = "A sheet of questions, Spider's or BIRD's folder, or a folder with input/ and output/."
-_METRIC_HELP = "result, spider, bird, columns, table, or module:function. Default: the dataset's own."
+_METRIC_HELP = "result, answer, spider, bird, columns, table, or module:function. Default: the dataset's own."
 _OUTPUT_HELP = "Gets baseline_evaluation/'s files; of several runs, a folder each."
 
 
@@ -87,6 +87,9 @@ class ScoringFlags(DatasetFlags):
     no_name_rule: Annotated[bool, flag("--no-name-rule", "Don't match a full name against its two parts.")] = False
     keep_distinct: Annotated[bool, flag("--keep-distinct", "Under spider, leave DISTINCT in the queries.")] = False
     query_timeout: QueryTimeout = None
+    tolerance: Annotated[str | None, option("X", "How far off a number may be: 0.5 or 1%. Under answer or result.")] = (
+        None
+    )
     all_tasks: Annotated[bool, flag("--all-tasks", "Score the dataset's tasks that the run lacks as 0.")] = False
     output_dir: Annotated[Path | None, option("DIR", _OUTPUT_HELP)] = None
 
@@ -103,6 +106,7 @@ class ScoringFlags(DatasetFlags):
             self.output_dir,
             self.keep_distinct or None,
             self.query_timeout,
+            self.tolerance,
         )
 
 

@@ -60,6 +60,7 @@ def print_run(run: RunView) -> None:
     say(f"{run.run_id}: {', '.join(filter(None, facts))}")
     if run.stop_reason:
         say(why_stopped(run), "yellow")
+    say_each(filter(None, [run.imported_scores_in_words]), "yellow" if run.cut_short else "")
     if run.scripted:
         say(SCRIPTED, "dim")
     for warning in [*run.damage, *([f"the score is out of date: {run.stale}"] if run.stale else [])]:

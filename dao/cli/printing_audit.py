@@ -14,7 +14,8 @@ _MOST_EXAMPLES = 5
 
 
 def print_audit(report: AuditReport) -> None:
-    about_gold = len({(one.dataset, one.task_id) for one in report.findings if one.kind != LUCKY_PASS})
+    standing = (one for one in report.findings if one.kind != LUCKY_PASS and not one.is_dismissed)
+    about_gold = len({(one.dataset, one.task_id) for one in standing})
     lucky = sum(one.kind == LUCKY_PASS for one in report.findings)
     passes = f", and {lucky:,} lucky pass{'es' * (lucky != 1)}" * bool(report.runs)
     say(f"Found doubtful gold in {count(about_gold, 'task')}{passes}.", "bold")
@@ -34,6 +35,8 @@ def print_audit(report: AuditReport) -> None:
         for one in report.runs
     )
     print_section(["Run", "Score", "Without doubtful tasks", "Doubtful", "Lucky passes"], rows)
+    if "gold_error" in report.by_kind() and report.runs:
+        say("“Doubtful” counts only tasks that have a score.", "dim")
     if remarks := [*(f"{one.task_id}: {ruling_in_words(one)}" for one in report.rulings), *report.notes]:
         say()
         say_each(remarks, "dim")

@@ -28,6 +28,7 @@ def _remarks(run: RunOverview) -> str:
     remarks = {
         str(run.status): run.status not in (None, "finished"),
         str(run.rerun_of): run.rerun_of,
+        "not a whole run": run.cut_short,
         "scripted": run.scripted,
         f"from {run.imported_from}": run.imported_from,
         "score out of date": run.stale,

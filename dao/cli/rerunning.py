@@ -1,13 +1,16 @@
 """`dao review` and `dao rerun`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from dao.cli import options, running
 from dao.cli.options import COMMON, CommonFlags, argument, command_line, flag, option
 from dao.cli.terminal import exit_if_json, say
 from dao.errors import DaoError
 from dao.wording import listing
+
+if TYPE_CHECKING:
+    from dao.store.run import RunFolder
 
 PlanId = Annotated[str | None, argument("PLAN", "Default: the plan that has not run yet.")]
 
@@ -20,9 +23,15 @@ def add_review(
     steer: Annotated[str | None, option("TEXT", "What to tell the agent in a rerun.")] = None,
     gold_ok: Annotated[bool, flag("--gold-ok", "Rule that its gold is right. --note gives the reason.")] = False,
     gold_wrong: Annotated[bool, flag("--gold-wrong", "Rule that its gold is wrong. --note gives the reason.")] = False,
+    answer_right: Annotated[
+        bool, flag("--answer-right", "Settle that its sentence is right, and score again.")
+    ] = False,
+    answer_wrong: Annotated[
+        bool, flag("--answer-wrong", "Settle that its sentence is wrong, and score again.")
+    ] = False,
     common: CommonFlags = COMMON,
 ) -> None:
-    """Add a note or steering to a task or one of its steps, or rule on its gold.
+    """Add a note or steering to a task or one of its steps, rule on its gold, or settle its answer.
 
     A ruling holds for every run on that gold, until the gold changes. It changes no score.
     """
@@ -30,8 +39,13 @@ def add_review(
     from dao.review.rulings import add_ruling, require_only_a_ruling
     from dao.store.runs import find_runs
 
-    if gold_ok and gold_wrong:
-        raise DaoError("Give --gold-ok or --gold-wrong, not both.")
+    if gold_ok + gold_wrong + answer_right + answer_wrong > 1:
+        raise DaoError("Give only one of --gold-ok, --gold-wrong, --answer-right and --answer-wrong.")
+    if answer_right or answer_wrong:
+        if note or steer:
+            add_annotation(common.open_run(reference), task_id, step, note, steer)
+        _settle(common.open_run(reference), task_id, answer_right, common)
+        return
     if gold_ok or gold_wrong:
         require_only_a_ruling(step, steer)
         run, runs = common.open_run(reference), find_runs(common.runs_dir)
@@ -45,6 +59,18 @@ def add_review(
     exit_if_json(common.as_json, added)
     words = ("rerun", "plan") if added.steering else ("review", "list")
     say(f"Added {added.id} to {task_id}.\n\nNext: {command_line(common.runs_dir, *words, reference)}")
+
+
+def _settle(run: "RunFolder", task_id: str, is_right: bool, common: CommonFlags) -> None:
+    from dao.actions.score import EvaluationOptions, evaluate_run
+    from dao.actions.settle import settle_by_hand
+    from dao.wording import score
+
+    settlement = settle_by_hand(run, task_id, is_right, "human")
+    summary = evaluate_run(run, EvaluationOptions(keep=True)).summary
+    exit_if_json(common.as_json, settlement)
+    verdict = "right" if is_right else "wrong"
+    say(f"Settled: the answer to {task_id} is {verdict}. {run.id} now scores {score(summary.overall.average_score)}.")
 
 
 def list_review(

@@ -83,8 +83,8 @@ def report(
 def evaluate(
     references: Annotated[list[str], argument("RUN", RUN_HELP)],
     scoring: options.ScoringFlags = options.NO_SCORING,
-    judge: Annotated[bool, flag("--judge", "Also call a model for the geval and rag metrics.")] = False,
-    agent: Annotated[Path | None, option("AGENT.yaml", "Take the metrics from this file.")] = None,
+    judge: Annotated[bool, flag("--judge", "Call a model for unclear sentences, and geval and rag metrics.")] = False,
+    agent: Annotated[Path | None, option("AGENT.yaml", "Take the metrics and the judge from this file.")] = None,
     common: CommonFlags = COMMON,
 ) -> None:
     """Score runs, and diagnose every task that isn't perfect.

@@ -1,5 +1,6 @@
 """agent.yaml as a whole."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -23,9 +24,12 @@ class Instructions(StrictModel):
 
 class AgentConfig(StrictModel):
     name: str = Field(min_length=1)
-    type: Annotated[Literal["react", "planner", "command"], AnyCase] = "react"
+    type: Annotated[Literal["react", "planner", "command", "python"], AnyCase] = "react"
     model: ModelConfig | None = None
     command: list[str] | None = Field(default=None, min_length=1)
+    target: str | None = Field(default=None, exclude_if=lambda target: target is None)
+    python: str | None = Field(default=None, min_length=1, exclude_if=lambda python: python is None)
+    """The interpreter for `target`, if not dao's own."""
     instructions: Instructions | None = None
     max_steps: int = Field(default=16, ge=1, le=10_000)
     max_replans: int = Field(default=2, ge=0)
@@ -39,11 +43,19 @@ class AgentConfig(StrictModel):
     document_egress: list[str] | None = None
     """Where a PDF's text may be sent for a decision."""
 
+    @property
+    def is_users_program(self) -> bool:
+        return self.type in ("command", "python")
+
     @model_validator(mode="after")
     def _fits_type(self) -> Self:
         if (self.type == "command") != bool(self.command):
             raise ValueError("`type: command` and `command`, such as [python, my_agent.py], go together")
-        if self.type != "command":
+        if (self.type == "python") != bool(self.target) or (self.python and not self.target):
+            raise ValueError("`type: python` and `target`, such as my_agent:graph, go together")
+        if self.target and not re.fullmatch(r".+:[\w.]+", self.target):
+            raise ValueError("target: is a module or a file, a colon and a name, such as my_agent:graph")
+        if not self.is_users_program:
             if self.model is None:
                 raise ValueError("model: is required")
             if self.claude:

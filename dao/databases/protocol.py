@@ -57,6 +57,10 @@ class TableSchema(NamedTuple):
     required: Sequence[str] = ()
     """The columns that may not be null."""
     is_view: bool = False
+    unique_indexes: Sequence[str] = ()
+    """The statement that makes each. It may be on expressions, or on some rows."""
+    checks: Sequence[str] = ()
+    """Only of a DuckDB table, whose definition may need its sequences and types."""
     definition: str = ""
     """The statement that made it, where the engine keeps that."""
 

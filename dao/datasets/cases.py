@@ -13,6 +13,7 @@ from dao.datasets.free_form import new_question_folder
 from dao.datasets.gold import read_gold
 from dao.errors import DaoError, FileError
 from dao.progress import Progress
+from dao.sandboxed.workbook_source import read_sheet
 from dao.store import names
 from dao.store.files import to_json, write_atomically
 from dao.store.spreadsheet import csv_text
@@ -26,7 +27,7 @@ _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
 
 @contextmanager
 def cases_as_dataset(
-    cases: Sequence[TestCase], folder: Path, runs_dir: Path, with_images: bool, progress: Progress
+    cases: Sequence[TestCase], folder: Path, runs_dir: Path, for_a_program: bool, progress: Progress
 ) -> Iterator[Dataset]:
     with new_question_folder(runs_dir) as parent:
         root = parent / "test_cases"
@@ -39,10 +40,18 @@ def cases_as_dataset(
             (task / "context").mkdir()
             notes = []
             for file in case.files:
-                if not with_images and (file.type == "image" or file.path.lower().endswith(_IMAGES)):
-                    progress.warn(f"{case.name}: {file.path} is left out, since only a command agent can use an image.")
+                if not for_a_program and (file.type == "image" or file.path.lower().endswith(_IMAGES)):
+                    progress.warn(
+                        f"{case.name}: {file.path} is left out, since only an agent of your own can use an image."
+                    )
                     continue
-                added = _add_file(file, folder / file.path, task / "context")
+                added = _add_file(file, source := folder / file.path, task / "context")
+                if for_a_program and source.suffix.lower() in WORKBOOK_SUFFIXES:
+                    if file.sheet or file.range:  # The rest of the workbook may hold gold.
+                        progress.warn(f"{case.name}: the agent gets that part of {source.name} as {added[0]}.")
+                    else:
+                        shutil.copyfile(source, _unused(task / "context" / source.name, source))
+                        added.append(source.name)
                 notes += [f"- {name}: {file.description}" for name in added if file.description]
             if notes:
                 with (task / "context/knowledge.md").open("a", encoding="utf-8") as knowledge:
@@ -108,7 +117,7 @@ def _sheets(file: TestFile, source: Path) -> dict[str, str]:
             raise FileError(source, f"needs a `sheet` that it has. {suggest(file.sheet or '', workbook.sheetnames)}")
         for sheet in sheets:
             if rows := trimmed([*sheet_rows(source, sheet, as_typed[sheet.title], (top, bottom, left, right))]):
-                header, *body = rows
+                header, body = (rows[0], rows[1:]) if file.range else read_sheet(source, sheet.title)[:2]
                 parts = [source.stem, *[sheet.title] * (len(workbook.worksheets) > 1), *filter(None, [file.range])]
                 tables["_".join(parts).replace(":", "_") + ".csv"] = prediction_text(header, body)
     if not tables:

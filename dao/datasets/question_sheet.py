@@ -78,7 +78,9 @@ class QuestionSheet:
 
     @property
     def default_metric(self) -> str:
-        return self._content.benchmark.metric if self._content.benchmark else "result"
+        if self._content.benchmark:
+            return self._content.benchmark.metric
+        return "answer" if any(one.answer and not one.queries for one in self._content.questions.values()) else "result"
 
     @cached_property
     def database(self) -> DatabaseSource | None:

@@ -26,7 +26,9 @@ class Kind(NamedTuple):
 
 KINDS = {
     "gold_error": Kind(
-        "Gold doesn't run", "Its query fails, or its file can't be read.", "Correct it, so that the task gets a score."
+        "Gold doesn't run",
+        "Its query fails, or its file can't be read.",
+        "Correct it. A task has no score until one gold works.",
     ),
     "duplicate_question": Kind(
         "Two golds for one question",
@@ -71,7 +73,7 @@ LUCKY_PASS = "lucky_pass"
 Gap = Literal["time", "dialect", "view", "no_data", "no_query", "refused", "failed"]
 GAPS: dict[Gap, str] = {
     "time": "the time ran out",
-    "dialect": "the queries can't be reproduced in a scratch database",
+    "dialect": "the queries don't run in a scratch database, which lacks generated columns and a server's functions",
     "view": "a query reads a server's view, which can't be reproduced in a scratch database",
     "no_data": "its database is not at hand",
     "no_query": "the answer is a table, with no query to try on other data",

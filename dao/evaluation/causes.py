@@ -96,6 +96,11 @@ _SYMPTOMS = {
     "wrong_value": Cause(
         "Wrong value", "Compare the agent's calculation with the question and its definitions.", _CHECK_FORMULA
     ),
+    "needs_a_look": Cause(
+        "Needs a look",
+        "Settle it with `dao review add --answer-right` or `--answer-wrong`, or with `dao eval --judge`.",
+        "End with a line that has “Answer:” and one value, and nothing else.",
+    ),
     "column_order": Cause(
         "Columns in another order", "Have the agent give the columns in the order of the question.", _ONLY_ASKED_COLUMNS
     ),

@@ -25,6 +25,7 @@ from dao.store import names
 from dao.store.files import file_stamp, to_json, to_utf8
 from dao.store.records import now, record_text
 from dao.store.run import RunFolder
+from dao.store.settlements import Settlement, read_settlements, settled_digest
 from dao.store.spreadsheet import sheet_lines
 from dao.traces.attempt import read_attempt
 from dao.traces.trace import Trace
@@ -73,7 +74,7 @@ def draft_evaluation(
     warnings = (
         _prepare_queries(dataset, [task_id for task_id in dataset.task_ids if task_id in own], gold) if is_sheet else []
     )
-    work = partial(_draft_task, run, scoring, queries, draft, known)
+    work = partial(_draft_task, run, scoring, queries, draft, known, read_settlements(run))
     is_worth_it = (is_sheet and len(own) >= _QUERIES_WORTH_A_POOL) or _is_worth_a_pool(run, task_ids)
     with in_parallel(work, task_ids, is_worth_it) as results, ExitStack() as files:
         sheets = [files.enter_context((draft / name).open("wb")) for name in SHEETS]
@@ -147,7 +148,13 @@ def _query_scorer(scoring: Scoring, gold: GoldResults) -> "QueryScorer":
 
 
 def _draft_task(
-    run: RunFolder, scoring: Scoring, queries: Callable[[], "QueryScorer"], draft: Path, known: set[str], task_id: str
+    run: RunFolder,
+    scoring: Scoring,
+    queries: Callable[[], "QueryScorer"],
+    draft: Path,
+    known: set[str],
+    settled: Mapping[tuple[str, str], Settlement],
+    task_id: str,
 ) -> _DraftedTask:
     expected = read_expectation(scoring.dataset, task_id, scoring.metric) if task_id in known else None
     identity, is_scorable = (expected.identity, bool(expected.gold)) if expected else (None, False)
@@ -160,13 +167,17 @@ def _draft_task(
         why = "the dataset asks another question under this id" if expected else "it is not in the dataset"
         expected = Expectation(why_unscored=why)
     outcome = unscored_outcome(run.id, task_id, attempt)
+    if settled and identity and outcome.prediction:
+        outcome.settled = settled.get(
+            (task_id, settled_digest(identity.question, identity.gold, outcome.prediction.text))
+        )
     has_query = not is_foreign and outcome.answers_by_query(expected)
     if has_query or (expected.gold and expected.gold.queries):
         queries().score(outcome, trace, expected)
         is_scorable = bool(expected.gold)
     else:
         score_task(outcome, trace, expected, scoring.metric, scoring.settings)
-    outcome.row.cost = _cost(run, outcome.row)
+    outcome.row.cost = _cost(run, outcome.row, trace)
     (draft / names.task_evaluation(task_id)).write_bytes(to_utf8(to_json(outcome.evaluation.model_dump()) + "\n"))
     problems = [*expected.problems, *filter(None, [attempt.damage if attempt else None]), *outcome.problems]
     digests, sheets = run.attempt_digests(task_id) | {"result": outcome.result_digest}, sheet_texts(outcome.row, trace)
@@ -179,9 +190,9 @@ def _asks_another_question(run: RunFolder, task_id: str, trace: Trace | None, ex
     return bool(asked and expected.question and asked != expected.identity.question)
 
 
-def _cost(run: RunFolder, metrics: TaskMetrics) -> float | None:
+def _cost(run: RunFolder, metrics: TaskMetrics, trace: Trace | None) -> float | None:
     """Only from prices that the user configured."""
     prices = run.config.prices if run.config else None
     if prices is None or metrics.input_tokens is None or metrics.output_tokens is None:
         return None
-    return (metrics.input_tokens * prices.input + metrics.output_tokens * prices.output) / 1_000_000
+    return prices.cost(metrics.input_tokens, trace.cached_input if trace else 0, metrics.output_tokens)

@@ -17,6 +17,7 @@ from dao.metrics.metric import Case, Metric, MetricError, MetricSettings
 from dao.notices import joined, quoting_gold
 from dao.store import names
 from dao.store.files import to_json
+from dao.store.settlements import Settlement
 from dao.tables.answers import Prediction
 from dao.tables.comparison import Overlap, compare
 from dao.tables.diff import make_diff
@@ -41,6 +42,7 @@ class TaskOutcome:
     result_digest: str | None = None
     problems: list[str] = field(default_factory=list)
     """For the user to be warned of."""
+    settled: Settlement | None = None
 
     def answers_by_query(self, expected: Expectation) -> bool:
         """A folder's query only stands in for a missing table, since it may need what the agent made on its way."""
@@ -144,6 +146,11 @@ def _score(outcome: TaskOutcome, case: Case, metric: Metric) -> int | None:
     row, gold, given = outcome.row, case.gold.table, case.prediction.table
     # A user's function is spared the case of no answer.
     verdict = metric.score(case) if outcome.prediction or metric.version is None else Verdict(0.0)
+    if outcome.settled and outcome.prediction and metric.name == "answer":
+        cause, sentence = None if outcome.settled.is_right else "wrong_value", outcome.settled.in_words
+        verdict = replace(
+            verdict, score=float(outcome.settled.is_right), cause=cause, sentence=sentence, is_of_a_sentence=True
+        )
 
     def by_the_metric(_: Table, table: Table) -> Verdict:
         return metric.score(replace(case, prediction=Prediction(table)))
@@ -174,6 +181,8 @@ def _score(outcome: TaskOutcome, case: Case, metric: Metric) -> int | None:
 
 def _by_query_metric(case: Case, metric: Metric, verdict: Verdict) -> Diagnosis | None:
     """What the cells' text can't show: that a difference is forgiven, or one in types or in the columns' order."""
+    if verdict.is_of_a_sentence:
+        return Diagnosis(verdict.cause, verdict.sentence or "")
     if verdict.sentence:
         return Diagnosis(None if verdict.score >= PERFECT else "value_types", wording.sentence(verdict.sentence))
     slight = slight_difference(case.gold.table, case.prediction.table, metric.minds, "types")

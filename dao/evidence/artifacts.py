@@ -20,6 +20,7 @@ ADDITIVE = {
     names.COMPARISONS: "comparisons",
     names.AUDIT: "audits",
     names.RULINGS: "rulings",
+    names.SETTLEMENTS: "settlements",
 }
 """Each with the key of its list."""
 _OF_THE_AUDIT = (names.AUDIT, names.RULINGS)
@@ -52,7 +53,7 @@ def list_artifacts(run: RunFolder, with_review: bool) -> tuple[dict[str, Level],
         is_of_a_task = folder in lineages or (folder in tasks and base in _OF_A_TASK)
         if name.partition("/")[0] == names.DECISIONS:
             found |= {name: "derived"} if with_review and is_file else {}
-        elif name in _OF_THE_AUDIT and is_file:
+        elif name in (*_OF_THE_AUDIT, names.SETTLEMENTS) and is_file:
             found[name] = "derived"
         elif name in _LATER and is_file:
             found |= {name: _LATER[name]} if with_review else {}

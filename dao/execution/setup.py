@@ -12,8 +12,9 @@ from dao.databases.session import DatabaseSession
 from dao.datasets.dataset import Dataset, private_paths, secrets_of
 from dao.errors import DaoError
 from dao.evaluation.figure_names import require_figures
-from dao.execution.command import require_program
+from dao.execution.command import CommandAgent
 from dao.execution.hooks import RunHooks
+from dao.execution.python_agent import PythonAgent
 from dao.models.scripted import ScriptedModel
 from dao.progress import Progress
 from dao.store.records import RunArguments, RunAttempt, now
@@ -42,6 +43,10 @@ class RunSetup:
         return RunAttempt(started=now(), dao_version=__version__, workers=self.arguments.workers)
 
 
+def users_program(agent: LoadedAgent) -> CommandAgent:
+    return (PythonAgent if agent.config.type == "python" else CommandAgent)(agent)
+
+
 def require_runnable(agent: LoadedAgent) -> None:
     """Refuses an agent whose secrets, metrics, program, script or tools can't be used."""
 
@@ -52,8 +57,8 @@ def require_runnable(agent: LoadedAgent) -> None:
 
     map_leaves(agent.config.model_dump(), refuse_redacted)
     require_figures(agent.config.evaluations)
-    if agent.config.type == "command":
-        require_program(agent)
+    if agent.config.is_users_program:
+        users_program(agent).require_program()
         return
     if agent.config.model and agent.config.model.script:
         ScriptedModel(agent.folder / agent.config.model.script)
@@ -62,11 +67,11 @@ def require_runnable(agent: LoadedAgent) -> None:
 
 def jail_for(agent: LoadedAgent, arguments: RunArguments, dataset: Dataset, runs_dir: Path, progress: Progress) -> Jail:
     """The sandbox for the agent's tools, with gold and other runs hidden."""
-    if agent.config.type != "command":
+    if not agent.config.is_users_program:
         hidden = [*private_paths(dataset), runs_dir]
         return choose_jail(arguments.sandbox, hidden, progress)
     if arguments.sandbox == "required":
-        raise DaoError("A command agent is your own program, and runs with no sandbox. Leave out --sandbox required.")
+        raise DaoError("This agent is your own program, and runs with no sandbox. Leave out --sandbox required.")
     return Jail(None)
 
 

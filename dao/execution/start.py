@@ -73,8 +73,8 @@ def start_runs(request: RunRequest, progress: Progress = SILENT, hooks: RunHooks
                 raise DaoError("Give either --question or a dataset, not both.")
             dataset = unless_started.enter_context(request.free_form.as_dataset(runs_dir, request.agent_file))
         elif agent.config.test_cases and not source and not request.dataset:
-            takes_images = agent.config.type == "command"
-            cases = cases_as_dataset(agent.config.test_cases, agent.folder, runs_dir, takes_images, progress)
+            is_own = agent.config.is_users_program
+            cases = cases_as_dataset(agent.config.test_cases, agent.folder, runs_dir, is_own, progress)
             dataset = unless_started.enter_context(cases)
         else:
             dataset = _dataset(request, agent, source)

@@ -8,9 +8,8 @@ from typing import Protocol
 from dao.datasets.dataset import AgentTask
 from dao.datasets.working_folder import task_for_agent
 from dao.errors import DaoError, FileError
-from dao.execution.command import CommandAgent
 from dao.execution.journal import TaskJournal
-from dao.execution.setup import RunSetup
+from dao.execution.setup import RunSetup, users_program
 from dao.models.protocol import AccessError
 from dao.models.retries import OutageCounter
 from dao.store import names
@@ -20,7 +19,7 @@ from dao.traces.attempt import read_attempt
 from dao.traces.stored import WRITER
 from dao.traces.trace import REACT_AGENT, Trace
 
-_AGENT_TYPES = {"react": REACT_AGENT, "planner": "langgraph_agent", "command": "command"}
+_AGENT_TYPES = {"react": REACT_AGENT, "planner": "langgraph_agent", "command": "command", "python": "python"}
 _HISTORY_REDACTED = "After the resume, the model saw *** where its earlier steps had held the value of a secret."
 
 
@@ -30,8 +29,8 @@ class Solver(Protocol):
 
 
 def open_solver(setup: RunSetup, outage: OutageCounter) -> AbstractAsyncContextManager[Solver]:
-    if setup.agent.config.type == "command":
-        return nullcontext(CommandAgent(setup.agent))
+    if setup.agent.config.is_users_program:
+        return nullcontext(users_program(setup.agent))
     # LangGraph is slow to import, and a command agent doesn't need it.
     from dao.execution.builtin import builtin_agent
 
@@ -73,7 +72,7 @@ class TaskRunner:
 
     def _trace_so_far(self, task_id: str) -> Trace:
         kind, folder = self.setup.agent.config.type, self.run.path / task_id
-        if kind == "command":
+        if self.setup.agent.config.is_users_program:
             # A command starts over, so nothing of an earlier try may pass for its result.
             for file in folder.glob("[!.]*"):
                 file.unlink()

@@ -27,6 +27,7 @@ class MetricSettings(BaseModel, frozen=True):
     keep_distinct: bool = Field(default=False, exclude_if=lambda keeps: not keeps)
     query_seconds: float | None = Field(default=None, gt=0, exclude_if=lambda seconds: seconds is None)
     """None for the metric's own limit."""
+    tolerance: str | None = Field(default=None, pattern=r"^[0-9.]+%?$", exclude_if=lambda tolerance: tolerance is None)
 
     @model_validator(mode="after")
     def _needs_penalty(self) -> Self:
@@ -38,7 +39,7 @@ class MetricSettings(BaseModel, frozen=True):
         parts = [f"metric {self.metric}, version {self.version}" if self.version else f"{self.metric} metric"]
         if self.metric == "columns":
             parts += [f"penalty {self.penalty:g}", f"name rule {'on' if self.name_rule else 'off'}"]
-        parts += ["DISTINCT kept"] * self.keep_distinct
+        parts += ["DISTINCT kept"] * self.keep_distinct + [f"tolerance {self.tolerance}"] * bool(self.tolerance)
         return ", ".join([*parts, f"{self.query_seconds:g} s a query"] if self.query_seconds else parts)
 
 

@@ -21,6 +21,7 @@ METRICS = {
     "columns": "dao.metrics.columns:METRIC",
     "table": "dao.metrics.table:METRIC",
     "result": "dao.metrics.result:METRIC",
+    "answer": "dao.metrics.answer:METRIC",
     "spider": "dao.metrics.spider:METRIC",
     "bird": "dao.metrics.bird:METRIC",
 }

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from itertools import chain, islice
 
@@ -12,14 +13,21 @@ from dao.tables.answers import DatasetGold
 from dao.tables.mapping import find_mapping
 from dao.tables.results import number_in
 from dao.tables.table import Table
+from dao.tables.tolerance import Tolerance, read_tolerance
 from dao.tables.verdict import Verdict
 
 _MOST_ORDERS = 120
 Keys = list[Hashable]
 
 
+def tolerance_of(case: Case) -> Tolerance | None:
+    """The question's own comes first."""
+    return case.gold.tolerance or read_tolerance(case.settings.tolerance or "")
+
+
 def _score(case: Case) -> Verdict:
-    gold, table, prediction = case.gold, case.gold.table, case.prediction.table
+    gold = replace(case.gold, tolerance=tolerance_of(case)) if case.settings.tolerance else case.gold
+    table, prediction = gold.table, case.prediction.table
     if not table.height or not prediction.height:
         return verdict_on(table, prediction, table.height == prediction.height and prediction.width > 0, None)
     order_counts = gold.find_ties is not None if gold.ordered is None else gold.ordered

@@ -42,6 +42,9 @@ class AuditSummary(BaseModel):
     @property
     def in_words(self) -> str:
         rest = f" {count(self.unaudited_tasks, 'task')} of the run not audited." * bool(self.unaudited_tasks)
+        rest += f" {count(self.unchecked, 'task')} could not be fully checked." * bool(self.unchecked)
+        if not self.doubtful_tasks and not self.audited_tasks:
+            return "No task has a current audit."
         if not self.doubtful_tasks:
             return f"The audit found no doubtful task.{rest}"
         if self.score_without_doubtful is None:

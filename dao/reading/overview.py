@@ -12,6 +12,7 @@ from dao.evaluation.stored import StoredEvaluation
 from dao.evaluation.summary import Summary
 from dao.metrics.metric import MetricSettings
 from dao.reading.audit import AuditSummary
+from dao.store.imports import StatedScore
 from dao.store.records import Arm, RunStatus, StopCause
 from dao.store.run import RunFolder
 
@@ -68,11 +69,23 @@ class RunOverview(BaseModel):
     imported_from: str | None = None
     imported_scores: dict[str, float | None] = Field(default_factory=dict)
     """The mean of each score that its source gave."""
+    stated_scores: dict[str, StatedScore] = Field(default_factory=dict)
+    """Its source's own figures."""
+    cut_short: str | None = None
+    """Completes “its source …”, for an import that is not a whole run."""
 
     @property
     def imported_scores_in_words(self) -> str:
-        means = [f"{name} {wording.score(mean)}" for name, mean in self.imported_scores.items()]
-        return f"Its source scored it: {wording.listing(means, 5)}." if means else ""
+        figures, reasons = [], []
+        for name, mean in self.imported_scores.items():
+            stated = self.stated_scores.get(name)
+            figures.append(f"{name} {wording.score(stated.value if stated else mean)}")
+            if stated and wording.score(stated.value) != wording.score(mean):
+                own = f"the plain mean of this run's tasks is {wording.score(mean)}"
+                reasons.append(f"That figure for {name} is its {stated.how}; {own}.")
+        scored = "Its source scored it" if not self.cut_short else "Over those alone"
+        sentences = [f"This is not a whole run: its source {self.cut_short}."] * bool(self.cut_short)
+        return " ".join([*sentences, *[f"{scored}: {wording.listing(figures, 5)}."] * bool(figures), *reasons[:3]])
 
 
 def describe_run(
@@ -85,6 +98,7 @@ def describe_run(
 ) -> RunOverview:
     manifest, origin = run.manifest, run.origin
     attempt = manifest.attempts[-1] if manifest else None
+    scores = run.imported.scores if run.imported else {}
     stopped_by = attempt.stopped_by if attempt else None
     return RunOverview(
         run_id=run.id,
@@ -104,8 +118,10 @@ def describe_run(
         damage=damage,
         causes=causes,
         audit=audit,
+        stated_scores={name: one.stated for name, one in scores.items() if one.stated},
+        cut_short=run.imported.cut_short if run.imported else None,
         imported_from=run.imported.source_format if run.imported else None,
-        imported_scores={name: one.mean for name, one in run.imported.scores.items()} if run.imported else {},
+        imported_scores={name: one.mean for name, one in scores.items()},
     )
 
 

@@ -337,6 +337,8 @@ class RunReader:
     @property
     def unfinished(self) -> str | None:
         """A notice, if the run has not finished."""
+        if self.run.imported and self.run.imported.cut_short:
+            return Notice("cut_short", run=self.id, why=self.run.imported.cut_short)
         is_finished = self.run.manifest is None or self.run.manifest.status == "finished"
         return None if is_finished else Notice("unfinished", run=self.id)
 

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Literal
 
+from dao.datasets.dataset import TaskIdentity
 from dao.errors import DaoError, FileError
 from dao.evaluation.audit import gold_digest
+from dao.evaluation.records import TaskDigests
 from dao.evaluation.stored import load_evaluation, read_evaluation_record
 from dao.notices import Notice
 from dao.review.texts import storable_text
@@ -37,7 +39,16 @@ def add_ruling(
         raise DaoError(f"{task_id} has no gold to rule on.")
     time = now()
     ruling_id = f"ruling-{digest_json([gold, time.isoformat()])[-8:]}"
-    ruling = Ruling(id=ruling_id, task_id=task_id, verdict=verdict, reason=reason, gold=gold, by=by, time=time)
+    ruling = Ruling(
+        id=ruling_id,
+        task_id=task_id,
+        verdict=verdict,
+        reason=reason,
+        gold=gold,
+        data=evaluation.record.tasks[task_id].data,
+        by=by,
+        time=time,
+    )
     _copy_into(run, [ruling])
     reached = []
     for other in others:
@@ -81,11 +92,15 @@ def rulings_in(runs: Iterable[RunFolder]) -> list[Ruling]:
     return sorted(known.values(), key=lambda ruling: ruling.time)
 
 
+def is_about(ruling: Ruling, task: TaskDigests | TaskIdentity | None) -> bool:
+    return task is not None and (ruling.gold, ruling.data) == (gold_digest(ruling.task_id, task), task.data)
+
+
 def _copy_into(run: RunFolder, rulings: Sequence[Ruling]) -> bool:
     """Those that are about its gold. False if there are none."""
     record = read_evaluation_record(run)
     scored = record.tasks if record else {}
-    fitting = [one for one in rulings if gold_digest(one.task_id, scored.get(one.task_id)) == one.gold]
+    fitting = [one for one in rulings if is_about(one, scored.get(one.task_id))]
     if fitting:
         with editing_record(run, names.RULINGS, Rulings) as stored:
             held = {ruling.id for ruling in stored.rulings}

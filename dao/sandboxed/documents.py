@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .limits import OUTPUT_CHARACTERS, RefusalError
+from .workbook_source import WORKBOOK_SUFFIXES, workbook_text
 
 PAGE_CHARACTERS = 6_000
 _LARGEST_DOCUMENT = 256 * 2**20
@@ -76,6 +77,8 @@ def text_of(file: Path) -> str:
         raise RefusalError(f"Video is not read: {file.name}")
     if file.stat().st_size > _LARGEST_DOCUMENT:
         raise RefusalError(f"{file.name} is past read_doc's limit of 256 MB. Use execute_sql or execute_python.")
+    if suffix in WORKBOOK_SUFFIXES:
+        return workbook_text(file)
     if suffix == ".pdf":
         pages = _pdf_pages(file)
         if not "".join(pages).strip():

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from .csv_source import csv_reader
 from .json_source import copy_json
 from .quoting import file_literal, identifier, literal
+from .workbook_source import WORKBOOK_SUFFIXES, read_sheet, sheet_reader, sheet_titles
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -20,6 +21,7 @@ _FORMATS = {
     **dict.fromkeys((".csv", ".tsv"), "csv"),
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), "json"),
     **dict.fromkeys((".db", ".sqlite", ".sqlite3"), "sqlite"),
+    **dict.fromkeys(WORKBOOK_SUFFIXES, "workbook"),
     ".parquet": "parquet",
 }
 _STATED_NAME = re.compile(rb'\W*"table"\s*:\s*"([^"\\]+)"')
@@ -30,6 +32,7 @@ class TableSource:
     path: Path
     format: str
     sqlite_table: str = ""
+    sheet: str = ""
     note: str = ""
     loaded: bool = False
 
@@ -42,12 +45,12 @@ def find_sources(files: list[Path]) -> tuple[dict[str, TableSource], list[str]]:
     for path in files:
         try:
             tables = _tables_in(path)
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, OSError, ValueError) as error:
             problems.append(f"{path.name}: {error}")
             continue
         for wanted, source in tables:
             name = wanted
-            qualifier = path.stem if source.sqlite_table else path.parent.name
+            qualifier = path.stem if source.sqlite_table or source.sheet == wanted else path.parent.name
             for attempt in range(1, len(taken) + 2):
                 if name.casefold() not in taken:
                     break
@@ -63,6 +66,10 @@ def _tables_in(path: Path) -> list[tuple[str, TableSource]]:
         with closing(open_sqlite(path)) as database:
             query = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
             return [(name, TableSource(path, kind, name)) for (name,) in database.execute(query)]
+    if kind == "workbook":
+        # Excel's lock file has the workbook's suffix.
+        titles = [] if path.name.startswith("~$") else sheet_titles(path)
+        return [(title if titles[1:] else path.stem, TableSource(path, kind, sheet=title)) for title in titles]
     if kind == "json":
         with path.open("rb") as file:
             if stated := _STATED_NAME.match(file.read(300)):
@@ -82,6 +89,11 @@ def load(engine: "DuckDBPyConnection", name: str, source: TableSource, scratch: 
     """Makes the source a table. Dates and yes/no words stay text, so that an answer spells them as the data does."""
     if source.format == "sqlite":
         _copy_sqlite(engine, name, source, scratch)
+    elif source.format == "workbook":
+        sheet, transfer = read_sheet(source.path, source.sheet), scratch / f"{secrets.token_hex(4)}.csv"
+        engine.execute(f"CREATE TABLE {identifier(name)} AS FROM {sheet_reader(sheet, transfer)}")
+        source.note = "; ".join(sheet.notes)
+        transfer.unlink()
     elif source.format == "json":
         copy_json(engine, name, source.path, scratch)
     else:

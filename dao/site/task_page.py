@@ -1,10 +1,8 @@
 """The page of one task in one run."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import Any
 
 from dao.errors import FileError
@@ -21,6 +19,7 @@ from dao.site.query_panel import query_panel
 from dao.site.renderer import Renderer
 from dao.site.repair_panel import marked_repair
 from dao.site.run_contents import open_evidence
+from dao.site.timeline import depths_of, timeline_of
 from dao.store.files import to_json
 from dao.store.links import source_of
 from dao.store.run import RunFolder
@@ -97,7 +96,8 @@ def _write_task_page(renderer: Renderer, reader: RunReader, task: TaskView, revi
         question=blocks.of("", task.question),
         reason=blocks.of("Recorded reason", task.failure_reason),
         panels=[_panel(step, story, blocks) for step, story in zip(shown, task.story, strict=False)],
-        spans=_spans(shown),
+        timeline=timeline_of(shown),
+        depths=depths_of(shown),
         last_query=ran[-1].step.index
         if task.root_cause and not (task.explanation and task.explanation.step) and (ran := statements(shown))
         else None,
@@ -114,16 +114,6 @@ def _whole_answer(reader: RunReader, task: TaskView, blocks: BlockMaker) -> str 
             if table := prediction_table(reader.attempt(task.task_id)):
                 return blocks.attach("\n".join(map(to_json, (table.header, *table.rows()))))
     return None
-
-
-def _spans(steps: Sequence[Step]) -> list[tuple[float, float]]:
-    """Where each step starts on the timeline and how wide it is, in percent: by time where that is known."""
-    total = sum(step.seconds or 0 for step in steps)
-    # Even the quickest step can be seen and clicked.
-    sizes = [max(step.seconds or 0, total / len(steps) / 8) if total else 1.0 for step in steps]
-    whole = sum(sizes)
-    ends = zip(sizes, accumulate(sizes), strict=True)
-    return [(round(100 * (end - size) / whole, 2), round(100 * size / whole, 2)) for size, end in ends]
 
 
 def _panel(step: Step, story: StoryStep, blocks: BlockMaker) -> StepPanel:

@@ -5,12 +5,20 @@ from pydantic import AwareDatetime, BaseModel, Field
 from dao.store.records import DatasetLocation, Record, Repeat
 
 
+class StatedScore(BaseModel):
+    """The figure that the source itself gives for the whole log."""
+
+    value: float
+    how: str
+
+
 class ImportedScore(BaseModel):
     """A score that another tool gave. It keeps that tool's name, and is never mixed with ours."""
 
     mean: float | None
     scored_tasks: int
     tasks: dict[str, float | None]
+    stated: StatedScore | None = None
 
 
 class ImportRecord(Record):
@@ -24,6 +32,10 @@ class ImportRecord(Record):
     questions: dict[str, str | None] = Field(default_factory=dict)
     """The digest of each task's question, so that only the same tasks are paired."""
     scores: dict[str, ImportedScore] = Field(default_factory=dict)
+    cut_short: str | None = None
+    """Completes “its source …”, if that is not a whole run."""
+    unmatched: list[str] = Field(default_factory=list)
+    """The tasks for which the dataset has no question."""
     dataset: DatasetLocation | None = None
     """The one with whose questions a file of predictions was matched."""
     name: str | None = None

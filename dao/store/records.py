@@ -139,6 +139,13 @@ class Prices(BaseModel, extra="forbid"):
 
     input: float = Field(ge=0, allow_inf_nan=False)
     output: float = Field(ge=0, allow_inf_nan=False)
+    cached_input: float | None = Field(default=None, ge=0, allow_inf_nan=False, exclude_if=lambda price: price is None)
+
+    def cost(self, input_tokens: int, cached_tokens: int, output_tokens: int) -> float:
+        """Without a price of its own, cached input costs what other input does."""
+        cached = 0 if self.cached_input is None else min(cached_tokens, input_tokens)
+        paid = (input_tokens - cached) * self.input + cached * (self.cached_input or 0) + output_tokens * self.output
+        return paid / 1_000_000
 
 
 class RunConfig(Record):

@@ -33,7 +33,7 @@ class Annotations(Record):
 
 
 class Ruling(BaseModel):
-    """A reviewer's word on a task's gold. Every run on that gold gets a copy."""
+    """A reviewer's word on a task's gold. Every run on that gold and data gets a copy."""
 
     id: str
     task_id: str
@@ -41,6 +41,8 @@ class Ruling(BaseModel):
     reason: str
     gold: str
     """The digest of the question and gold that were ruled on."""
+    data: str | None = None
+    """Of the database, since a tie in one is none in another."""
     by: Author
     time: AwareDatetime = Field(default_factory=now)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from dao.tables.table import Normaliser, Table
 
 PERFECT = 0.999
+NEEDS_A_LOOK = "needs_a_look"
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,9 @@ class Verdict:
     soft_f1: float | None = None
     compared: tuple[Table, Table] | None = None
     """Gold and the prediction as the metric saw them, if it left rows out."""
+    is_of_a_sentence: bool = False
+    cause: str | None = None
+    """With `sentence`, it is the whole diagnosis of a sentence."""
 
 
 Matcher = Callable[[Table, Table], Verdict]

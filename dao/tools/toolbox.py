@@ -61,7 +61,7 @@ class ReadDoc(Tool):
 
 
 class ExecuteSql(Tool):
-    """Run DuckDB SQL over every CSV, JSON, Parquet and SQLite table at once. Dates are text until you cast them."""
+    """Run DuckDB SQL over every CSV, JSON, Parquet, Excel and SQLite table at once. Dates are text until cast."""
 
     name = "execute_sql"
     sql: NotBlank

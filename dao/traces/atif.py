@@ -42,7 +42,8 @@ def read_atif(parts: Sequence[dict[str, Any]], task_id: str) -> Trace:
     raw_steps, ours = [_with_source(step) for part in parts for step in part["steps"]], JsonFields(our_part(parts[-1]))
     agent = JsonFields(parts[0].get("agent"))
     question = next((text_of_parts(step.get("message")) for step in raw_steps if step["source"] == "user"), None)
-    kept = (step for step in raw_steps if not our_part(step).get("is_question"))
+    # What a continuation copied is context for its model, and was done only once.
+    kept = (step for step in raw_steps if not our_part(step).get("is_question") and not step.get("is_copied_context"))
     trace = Trace(
         task_id=task_id,
         dialect="ATIF",
@@ -62,6 +63,7 @@ def read_atif(parts: Sequence[dict[str, Any]], task_id: str) -> Trace:
     trace.failure_kind = kind if kind in get_args(FailureKind) else None
     trace.input_tokens = _total(parts, "total_prompt_tokens", [step.input_tokens for step in trace.steps])
     trace.output_tokens = _total(parts, "total_completion_tokens", [step.output_tokens for step in trace.steps])
+    trace.cached_tokens = _total(parts, "total_cached_tokens", [step.cached_tokens for step in trace.steps]) or None
     if "answer" in ours.rest:
         try:
             trace.answer = None if ours.rest["answer"] is None else AnswerTable.model_validate(ours.rest["answer"])
@@ -92,7 +94,7 @@ def _step(index: int, raw: dict[str, Any], usual_model: object) -> Step:
     source, message = fields.text("source"), text_of_parts(fields.take("message"))
     metrics, calls = JsonFields(fields.take("metrics")), [_call(one) for one in items(fields.take("tool_calls"))]
     unclaimed = _match_results(calls, items(JsonFields(fields.take("observation")).take("results")))
-    asks_model = source == "agent" and not raw.get("is_copied_context") and raw.get("llm_call_count") != 0
+    asks_model = source == "agent" and raw.get("llm_call_count") != 0
     phase, unnamed_action = ours.text("phase"), "message" if source == "agent" else f"{source} message"
     step = Step(
         index=index,
@@ -100,12 +102,16 @@ def _step(index: int, raw: dict[str, Any], usual_model: object) -> Step:
         raw_action=ours.text("action") or (calls and calls[0].name) or unnamed_action,
         agent=None if source == "agent" else source,
         thought="\n\n".join(filter(None, [fields.text("reasoning_content"), message])),
+        said=text_of_parts(raw.get("message"), with_reasoning=False),
         calls=calls,
         model_call=None if ours.flag("unknown_requests") else asks_model,
         model=(fields.text("model_name") or as_text(usual_model) or None) if asks_model else None,
         input_tokens=metrics.whole_number("prompt_tokens"),
         output_tokens=metrics.whole_number("completion_tokens"),
+        cached_tokens=metrics.whole_number("cached_tokens") or None,
         llm_seconds=ours.number("llm_seconds"),
+        started=ours.number("started"),
+        parent=ours.whole_number("parent"),
         confidence=ours.number("confidence"),
         directive=ours.text("directive"),
         detail=unclaimed[0] if len(unclaimed) == 1 else unclaimed or None,
@@ -141,6 +147,7 @@ def _match_results(calls: list[ToolCall], results: list[Any]) -> list[Any]:
         else:
             call.ok, call.output, call.error = ok, unwrap(content), ours.text("error") or None
             call.malformed, call.seconds = bool(ours.flag("malformed")), ours.number("seconds")
+            call.started = ours.number("started")
     return unclaimed
 
 

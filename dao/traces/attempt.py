@@ -14,6 +14,7 @@ from dao.store.records import TaskStatus
 from dao.store.run import RunFolder
 from dao.tables.answers import Prediction
 from dao.tables.table import TableTooLargeError, check_size, parse_prediction, prediction_text
+from dao.traces.chat.conversation import DIALECT as CHAT
 from dao.traces.reader import parse_trace
 from dao.traces.trace import FailureKind, Trace
 
@@ -56,10 +57,13 @@ class Attempt:
         return bool(self.prediction_file or self.query_file or (self.trace and self.trace.answer))
 
     def read_query(self) -> str | None:
-        if self.query_file is None:
+        if self.query_file:
+            query = unfenced(self.run.read(f"{self.task_id}/{names.QUERY}", self.query_file, MAX_QUERY_BYTES).text())
+        elif self.trace and self.trace.dialect == CHAT and self.trace.answer and not self.prediction_file:
+            query = self.trace.answer.sql
+        else:
             return None
-        query = unfenced(self.run.read(f"{self.task_id}/{names.QUERY}", self.query_file, MAX_QUERY_BYTES).text())
-        return self.change_cell(query) if self.change_cell else query
+        return self.change_cell(query) if query and self.change_cell else query
 
     def read_prediction(self) -> Prediction | None:
         """The table that it gave. A query has none until it has run."""

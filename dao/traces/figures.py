@@ -75,7 +75,8 @@ def trace_figures(trace: Trace | None) -> TraceFigures:
 
     times: dict[str, list[float | None]] = defaultdict(list)
     for step in trace.steps:
-        if step.calls or step.model_call is not False:  # Otherwise it only notes a decision, and takes no time.
+        # Any other only notes a decision, or takes its time within its parent's.
+        if (step.calls or step.model_call is not False) and step.parent is None:
             times[step.phase].append(step.seconds)
     for phase, seconds in times.items():
         setattr(figures, f"{phase}_seconds", known_sum(seconds))

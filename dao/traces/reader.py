@@ -10,6 +10,7 @@ from dao.errors import FileError
 from dao.store.files import FileContent, read_file
 from dao.store.records import TaskStatus, parse_record
 from dao.traces.atif import is_atif, read_atif
+from dao.traces.chat.conversation import messages_in, read_conversation
 from dao.traces.foreign_json import JsonFields
 from dao.traces.kit_steps import is_kit_step, is_planner_step, read_kit_steps
 from dao.traces.node_steps import is_node_step, read_node_steps
@@ -40,8 +41,12 @@ def read_trace(path: Path, task_id: str) -> Trace:
 
 def parse_trace(content: FileContent, task_id: str) -> Trace:
     path, document = content.path, content.json()
+    if not (isinstance(document, dict) and document.get("steps")) and (messages := messages_in(document)):
+        return read_conversation(messages, task_id, document)
     if not isinstance(document, dict) or document.keys().isdisjoint({"steps", "answer", "succeeded", "failure_reason"}):
-        raise FileError(path, "is not a trace: it needs an object with `steps`, `answer` or `succeeded`")
+        raise FileError(
+            path, "is not a trace: it needs chat messages, or an object with `steps`, `answer` or `succeeded`"
+        )
     if is_atif(document):
         try:
             return read_atif([document], task_id)
@@ -51,7 +56,10 @@ def parse_trace(content: FileContent, task_id: str) -> Trace:
         return from_stored(parse_record(path, document, StoredTrace))
     if not isinstance(document.get("steps"), list | None):
         raise FileError(path, "is not a trace: `steps` must be a list")
-    return _foreign_trace(JsonFields(document), task_id)
+    trace = _foreign_trace(JsonFields(document), task_id)
+    if not trace.steps_understood and (messages := messages_in(document["steps"])):
+        return read_conversation(messages, task_id, document)
+    return trace
 
 
 def _foreign_trace(fields: JsonFields, task_id: str) -> Trace:

@@ -20,6 +20,7 @@ class Observation(BaseModel):
     malformed: bool = False
     call_id: str | None = None
     seconds: float | None = None
+    started: float | None = Field(default=None, exclude_if=lambda started: started is None)
 
 
 class StoredStep(StepFacts):

@@ -14,10 +14,15 @@ FailureKind = Literal["timeout", "step_limit", "model_error", "crash"]
 REACT_AGENT = "baseline_react"
 
 
+def _if_known() -> Any:
+    """A field that is left out while it is None, so that files without it keep their bytes."""
+    return Field(default=None, exclude_if=lambda value: value is None)
+
+
 class AnswerTable(BaseModel):
     columns: list[Any]
     rows: list[list[Any]]
-    sql: Any = Field(default=None, exclude_if=lambda sql: sql is None)
+    sql: Any = _if_known()
     """The query that gave it, on a database that the scorer has too."""
 
 
@@ -31,6 +36,8 @@ class ToolCall(BaseModel):
     malformed: bool = False
     """The call couldn't be understood, so no tool ran."""
     seconds: float | None = None
+    started: float | None = _if_known()
+    """In seconds from the start of the trace."""
 
 
 class StepFacts(BaseModel):
@@ -45,6 +52,11 @@ class StepFacts(BaseModel):
     llm_seconds: float | None = None
     input_tokens: int | None = Field(default=None, lt=10**15)
     output_tokens: int | None = Field(default=None, lt=10**15)
+    cached_tokens: int | None = _if_known()
+    """Those of the input that the provider had cached."""
+    started: float | None = _if_known()
+    parent: int | None = _if_known()
+    """For a sub-agent's step, the step that set that agent to work."""
     confidence: float | None = None
     redacted: bool = False
     """A secret was removed from the step as it was stored."""
@@ -59,6 +71,8 @@ class Step(StepFacts):
     """Counts from 1."""
     raw_action: str
     calls: list[ToolCall] = Field(default_factory=list)
+    said: str = Field(default="", exclude=True)
+    """Its thought without any reasoning. Only a reader knows it, and finds the answer there."""
 
     @property
     def failed(self) -> bool:
@@ -66,7 +80,12 @@ class Step(StepFacts):
 
     @property
     def tool_seconds(self) -> float | None:
-        return known_sum([call.seconds for call in self.calls])
+        """Calls that ran at the same time count once."""
+        total = known_sum([call.seconds for call in self.calls])
+        spans = [(call.started, call.started + (call.seconds or 0)) for call in self.calls if call.started is not None]
+        if total is None or len(spans) < len(self.calls):
+            return total
+        return min(total, max(end for _, end in spans) - min(start for start, _ in spans))
 
     @property
     def seconds(self) -> float | None:
@@ -84,12 +103,13 @@ class TraceFacts(BaseModel):
     answer: AnswerTable | None = None
     failure_reason: str | None = None
     failure_kind: FailureKind | None = None
-    last_setback: str | None = Field(default=None, exclude_if=lambda setback: setback is None)
+    last_setback: str | None = _if_known()
     """Why the model request was being tried again when time ran out."""
     confidence: float | None = None
     interventions: int | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cached_tokens: int | None = _if_known()
     """Totals that the source states. They may cover requests that have no step, such as a subagent's."""
     steps_understood: bool = True
     """False if the steps were lost or are in no known form; figures about them are then unknown, not 0."""
@@ -106,6 +126,10 @@ class Trace(TraceFacts):
     def calls(self) -> list[ToolCall]:
         return [call for step in self.steps for call in step.calls]
 
+    @property
+    def cached_input(self) -> int:
+        return self.cached_tokens or sum(step.cached_tokens or 0 for step in self.steps)
+
 
 def known_sum(values: list[float | None] | list[int | None]) -> float | None:
     """A sum with a part missing would pass for a measurement, so it is unknown."""
@@ -116,7 +140,7 @@ def known_sum(values: list[float | None] | list[int | None]) -> float | None:
 @lru_cache
 def phase_of_tool(name: str | None) -> Phase:
     name = (name or "").lower()
-    if name in ("answer", "submit", "submit_answer", "final_answer"):
+    if name in ("answer", "submit", "submit_answer", "final_answer", "final_result"):
         return "answer"
     looks = ("list", "read", "describe", "inspect", "schema", "search", "preview", "profile")
     return "explore" if any(word in name.split("_") for word in looks) else "execute"

@@ -104,11 +104,14 @@ class Running(ToolGroup):
         self,
         run_id: Annotated[str, Field(description="Several may be joined by commas.")],
         dataset: str = "",
-        metric: Annotated[str | None, Field(description="columns, table, result, spider, bird, or the user's.")] = None,
+        metric: Annotated[
+            str | None, Field(description="columns, table, result, answer, spider, bird, or own.")
+        ] = None,
         penalty: Annotated[float | None, Field(description="For extra columns; 0.1 by default.")] = None,
         name_rule: bool | None = None,
         all_tasks: AllTasks = None,
         keep_distinct: bool | None = None,
+        tolerance: str | None = None,
     ) -> Scored:
         """Score a run and explain its failures, replacing any earlier evaluation. A setting that you leave out
         stays as it was. Runs can be compared only if they were scored alike."""
@@ -122,7 +125,15 @@ class Running(ToolGroup):
             permissions, kept = self.settings.permissions, None if dataset else remembered_dataset(run)
             choice = permissions.own_dataset(kept) if kept else permissions.dataset(dataset)
             options = EvaluationOptions(
-                choice, metric, penalty, name_rule, all_tasks, keep_distinct=keep_distinct, keep=True, may_import=False
+                choice,
+                metric,
+                penalty,
+                name_rule,
+                all_tasks,
+                keep_distinct=keep_distinct,
+                tolerance=tolerance,
+                keep=True,
+                may_import=False,
             )
             summary = evaluate_run(run, options, progress).summary
             explain_in_passing([run], ExplainOptions(choice, run_seconds=_EXPLAIN_SECONDS), progress)

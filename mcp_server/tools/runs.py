@@ -182,6 +182,7 @@ def _line(run: "RunOverview", previous: str | None = None) -> RunLine:
         run.rerun_of and str(run.rerun_of),
         run.scripted and "scripted: says nothing about a model",
         not run.summary and "not scored",
+        run.imported_scores_in_words,
         run.stale and f"score out of date: {run.stale}",
         run.stop_reason and f"stopped: {one_line(run.stop_reason, 300)}",
     ]

@@ -95,7 +95,7 @@ def check_figures(project, run, answer):
 
 def test_there_are_enough_intents_each_documented_and_reached_by_its_example(looped):
     cohort = [name for name in INTENTS if name.startswith("cohort_")]
-    assert (len(INTENTS) - len(cohort), len(cohort)) == (29, 17)
+    assert (len(INTENTS) - len(cohort), len(cohort)) == (31, 17)
     manual = (ROOT / "docs/ask.md").read_text("utf-8")
     for intent in all_intents():
         question = Question(

@@ -7,9 +7,9 @@ import pytest
 
 import dao
 from dao.ask.intents import read_question
-from tests.auditing.audited import audit_runs, firm
+from tests.auditing.audited import FIRM, audit_runs, firm
 from tests.project import files_under, strict_json, write
-from tests.questions import score
+from tests.questions import score, sqlite_file
 
 SOUND, LUCKY, WRONG = (f"SELECT name FROM staff WHERE age {test}" for test in ("> 30", ">= 30", "< 30"))
 EMPTY = "SELECT name FROM staff WHERE name = 'Zed'"
@@ -90,6 +90,13 @@ def test_every_face_gives_the_score_without_them_and_marks_them(audited):
         for name in (comparison, "audit/index.html", "runs/new/evidence.html")
     )
     assert all("<td>30</td>" in pages[name] for name in ("audit/index.html", "runs/new/tasks/task_0.html"))
+
+
+def test_a_ruling_stays_with_its_data(audited):
+    score(audited, cases(SOUND), sqlite_file(audited.root / "other.db", [*FIRM, "DELETE FROM breaks"]), "elsewhere")
+    told = audited.dao("review", "add", "new", "task_11", "--gold-ok", "--note", "Nobody is that old.").stdout
+    assert "old" in told and "elsewhere" not in told
+    assert "doubtful gold in 6 tasks" in audited.dao("audit", "new").stdout
 
 
 def test_a_ruling_reaches_every_run_and_lapses_when_that_gold_changes(audited):

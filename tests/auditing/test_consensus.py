@@ -6,7 +6,7 @@ from dao.actions.score import EvaluationOptions, evaluate_runs
 from dao.datasets.layouts import DatasetChoice
 from dao.store.runs import find_runs
 from tests.auditing.audited import audit_runs, by_task
-from tests.project import call, copy_runs, strict_json
+from tests.project import call, copy_runs, strict_json, write
 
 
 def agreed(project, *runs):
@@ -30,9 +30,19 @@ def test_three_agents_that_agree_and_their_sound_twins(project):
     (finding,) = strict_json(project.dao("audit", *runs, "--dataset", "bench", "--json").stdout)["findings"]
     assert (finding["kind"], finding["task_id"], finding["run_id"]) == ("consensus", "task_1", None)
     assert finding["sentence"].startswith("3 different agents (react, planner and coder) give the same answer")
+    assert "consensus" in project.dao("audit", "react").stdout
     told = project.dao("audit", "react,planner", "coder")
     assert "react and planner count as one agent." in told.stdout and "consensus" not in told.stdout
     assert "found agreement in 1 task, which is now dropped" in told.stderr
+
+
+def test_a_file_that_is_edited_and_reported_again_is_one_agent(project):
+    write(project.root / "q.csv", "question,answer\nA?,1\nB?,2\n")
+    for second in (3, 4, 5):
+        write(project.root / "mine.csv", f"question,predicted_answer\nA?,7\nB?,{second}\n")
+        project.dao("import", "mine.csv", "--dataset", "q.csv")
+    told = project.dao("audit", "mine", "mine-2", "mine-3", "--dataset", "q.csv").stdout
+    assert "mine, mine-2 and mine-3 count as one agent." in told and "consensus" not in told
 
 
 def test_repeats_reruns_and_snapshots_of_our_own_agent_are_one_agent(project):

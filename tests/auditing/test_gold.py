@@ -26,6 +26,7 @@ CASES = [
     ("text_sorted", "SELECT name FROM staff ORDER BY desk DESC LIMIT 1", "so it gives “Ada”. Ranked as numbers, it gives “Cy”.", "SELECT name FROM staff ORDER BY floor DESC LIMIT 1"),
     ("text_sorted", "SELECT max(desk) FROM staff", "`desk` stores numbers as text", "SELECT max(floor), max(name) FROM staff"),
     ("text_sorted", "SELECT name, desk AS d FROM staff ORDER BY d", "`desk` stores numbers as text", "SELECT name FROM staff ORDER BY CAST(desk AS DECIMAL) DESC LIMIT 1"),
+    ("text_sorted", "SELECT name FROM staff WHERE desk > '5'", "`desk` stores numbers as text", "SELECT name FROM staff WHERE floor > '05'"),
     ("gold_error", "SELECT nme FROM staff", "Gold's query fails: “", "SELECT name FROM staff"),
 ]  # fmt: skip
 NULLS_FIRST = {"sqlite": "", "mariadb": "", "postgresql": " DESC", "duckdb": None}

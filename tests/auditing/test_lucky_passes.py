@@ -194,3 +194,34 @@ def test_every_witness_on_spider_holds_from_its_script_alone(reference, project)
     for n, finding in found.items():
         sql = (runs[0].path / f"task_{n}/prediction.sql").read_text("utf-8")
         assert_witness_holds(finding.witness_sql, *(one.replace("! =", "!=") for one in (questions[n]["query"], sql)))
+
+
+@pytest.mark.parametrize("engine", ["sqlite", "duckdb"])
+def test_a_constant_column_and_a_single_year_hide_nothing_but_the_schemas_rules_hold(project, engine):
+    statements = [
+        "CREATE TABLE orders (id INTEGER PRIMARY KEY, qty INTEGER CHECK (qty > 0), state VARCHAR, day DATE, at_ TIMESTAMP,"
+        " mail VARCHAR NOT NULL, city VARCHAR COLLATE NOCASE, wait INTERVAL)",
+        "CREATE UNIQUE INDEX one_mail ON orders (lower(mail))",
+        *(f"INSERT INTO orders VALUES ({n}, 1, 'paid', '2023-01-0{n}', '2023-01-0{n} 00:00:00', 'm{n}', '{city}', '2 days')"
+          for n, city in enumerate(["Oslo", "oslo", "Lima"], 1)),
+    ]  # fmt: skip
+    if engine == "sqlite":
+        database = sqlite_file(project.root / "orders.sqlite", statements)
+    else:
+        with duckdb.connect(database := project.root / "orders.duckdb") as made:
+            made.execute(";".join(statements))
+    count = "SELECT count(*) FROM orders"
+    by_luck = [
+        (f"{count} WHERE state = 'paid'", count),
+        (f"{count} WHERE day >= '2023-01-01'", count),
+        ("SELECT sum(qty) FROM orders", count),
+        (f"{count} WHERE at_ < '2023-02-01'", f"{count} WHERE at_ <= '2023-01-31 00:00:00'"),
+    ]
+    equal = [
+        (count, "SELECT count(DISTINCT mail) FROM orders"),
+        (count, f"{count} WHERE qty > 0"),
+        (f"{count} WHERE city = 'oslo'", f"{count} WHERE lower(city) = 'oslo'"),
+    ]
+    report, evaluation = audit_queries(project, [*by_luck, *equal], database)
+    assert set(scores(evaluation)) == {1} and report.unchecked == []
+    assert sorted(lucky(report)) == list(range(len(by_luck)))

@@ -54,8 +54,9 @@ def trajectory(*steps, **more):
     ("name", "expected", "scores"),
     [
         ("atif/exmp01_atif.json", (5, 0, 0, None), {}),
-        ("atif/*history.trajectory.json", (13, 0, 0, 7802 + 1030), {}),
-        ("atif/*cont-1.json", (8, 0, 0, 7802 + 1030), {}),
+        # Steps that ATIF marks as copied context count where they were first made.
+        ("atif/*history.trajectory.json", (9, 0, 0, 7802 + 1030), {}),
+        ("atif/*cont-1.json", (4, 0, 0, 7802 + 1030), {}),
         # These are what Inspect AI 0.3.298's own reader finds.
         ("inspect/log_formats.eval", (1, 0, 0, 68), {"match": 0}),
         ("inspect/log_formats.json", (1, 0, 0, 68), {"match": 0}),
@@ -170,13 +171,12 @@ def test_real_and_own_runs_keep_their_figures_and_scores_through_atif(looped, re
         ("b.json", json.dumps(trajectory())[:60], "cut off"),
         ("b.json", trajectory(steps=[]), "ATIF needs `steps`"),
         ("b.json", trajectory(schema_version="ATIF-v2.0"), "reads ATIF-v1.0 to v1.8"),
-        ("A.trajectory.json", trajectory(), "a second time"),
         ("b.json", {"version": 4, "eval": {}}, "reads 2 and 3"),
         ("b.json", {"version": 2, "eval": {}}, "no sample"),
         ("b.eval", SUMS.read_bytes()[:-200], "is damaged"),
         ("b.eval", SUMS.read_bytes()[:9000] + bytes(500) + SUMS.read_bytes()[9500:], "is damaged"),
     ],
-    ids=range(10),
+    ids=range(9),
 )
 def test_a_bad_file_gets_one_message_and_leaves_nothing(project, name, content, cause):
     with pytest.raises(DaoError, match=cause) as refusal:

@@ -60,7 +60,7 @@ async def test_the_tool_list(project):
         assert '"night"' in (await dao.client.get_prompt("triage_run", {"run_id": "night"})).messages[0].content.text
         assert "There are no runs" in (await dao("list_runs"))["next"]
     assert {name for name, tool in tools.items() if tool.annotations.read_only_hint} == READING
-    assert len(tools) == 22
+    assert len(tools) == 23
     manual = (ROOT / "docs/mcp.md").read_text("utf-8")
     assert all(
         tool.description and tool.output_schema["properties"] and f"`{name}`" in manual for name, tool in tools.items()

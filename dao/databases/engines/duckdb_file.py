@@ -40,9 +40,13 @@ _PREFIX = "if(schema_name = 'main', '', schema_name || '.')"
 _CATALOGUE = (
     f"SELECT {_PREFIX} || table_name, column_name, data_type FROM duckdb_columns() WHERE NOT internal",
     f"SELECT {_PREFIX} || table_name, constraint_type, constraint_column_names, referenced_table, "
-    "referenced_column_names FROM duckdb_constraints()",
+    "referenced_column_names, constraint_text FROM duckdb_constraints()",
+    f"SELECT {_PREFIX} || table_name, sql FROM duckdb_indexes() WHERE is_unique",
+    f"SELECT {_PREFIX} || table_name, sql FROM duckdb_tables() WHERE sql LIKE '% COLLATE %'",
     f"SELECT {_PREFIX} || view_name, sql FROM duckdb_views() WHERE NOT internal",
 )
+# DuckDB writes a definition anew from its catalogue, which shows a collation nowhere else.
+_COLLATED = re.compile(r"""(?:\(|, )(?:"((?:[^"]|"")+)"|(\w+)) VARCHAR( COLLATE [\w.]+)""")
 _PIVOTS = {"pivot", "pivot_wider"}
 _OPENINGS = {"select", "with", "from", "(", *_PIVOTS}
 _WRITES = {"insert", "update", "delete", "merge"}
@@ -79,20 +83,27 @@ class DuckdbEngine:
             raise QueryError("error", str(error).partition("\n\nLINE ")[0]) from None
 
     def tables(self) -> list[TableSchema]:
-        columns, constraints, views = (self.connection.execute(sql).fetchall() for sql in _CATALOGUE)
+        columns, constraints, indexes, collated, views = (self.connection.execute(sql).fetchall() for sql in _CATALOGUE)
         found: dict[str, TableSchema] = {}
         for name, column, kind in columns:
             found.setdefault(name, TableSchema(name, {})).columns[column] = kind
-        for name, kind, own, parent, others in constraints:
+        for name, kind, own, parent, others, text in constraints:
             table = found[name]
             found[name] = {
                 "PRIMARY KEY": table._replace(key=tuple(own)),
                 "UNIQUE": table._replace(unique=[*table.unique, tuple(own)]),
+                "CHECK": table._replace(checks=[*table.checks, text]),
                 "NOT NULL": table._replace(required=[*table.required, *own]),
                 "FOREIGN KEY": table._replace(
                     foreign_keys=[*table.foreign_keys, ForeignKey(tuple(own), parent, tuple(others or ()))]
                 ),
             }.get(kind, table)
+        for name, sql in indexes:
+            found[name] = found[name]._replace(unique_indexes=[*found[name].unique_indexes, sql])
+        for name, definition in collated:
+            for quoted, plain, collation in _COLLATED.findall(definition):
+                if (column := quoted.replace('""', '"') or plain) in found[name].columns:
+                    found[name].columns[column] += collation
         for name, definition in views:
             found |= {name: found[name]._replace(is_view=True, definition=definition)} if name in found else {}
         return list(found.values())

@@ -27,6 +27,7 @@ _ABOUT_A_TABLE = (
     'SELECT id, "from", "table", "to" FROM pragma_foreign_key_list(?)',
     "SELECT list.name, part.name FROM pragma_index_list(?) AS list, pragma_index_info(list.name) AS part "
     "WHERE list.\"unique\" AND list.origin <> 'pk'",
+    "SELECT sql FROM sqlite_master WHERE tbl_name = ? AND type = 'index' AND sql LIKE 'CREATE UNIQUE%'",
 )
 
 
@@ -67,7 +68,7 @@ class SqliteEngine:
 
     def _table(self, name: str, kind: str, definition: str | None) -> TableSchema:
         try:
-            columns, links, indexes = (self._connection.execute(sql, [name]).fetchall() for sql in _ABOUT_A_TABLE)
+            columns, links, indexes, made = (self._connection.execute(sql, [name]).fetchall() for sql in _ABOUT_A_TABLE)
         except sqlite3.OperationalError:  # A view of a table that is gone.
             return TableSchema(name, {})
         foreign_keys = []
@@ -83,6 +84,7 @@ class SqliteEngine:
             unique=[key for key in unique if all(key)],  # An expression has no name.
             required=[column for column, _, _, is_required in columns if is_required],
             is_view=kind == "view",
+            unique_indexes=[sql for (sql,) in made],
             definition=definition or "",
         )
 

@@ -1,7 +1,6 @@
 """CSV, Parquet and Excel files as the tables of one DuckDB in memory."""
 
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 
 import duckdb
@@ -11,8 +10,6 @@ from dao.databases.protocol import DatabaseAddress
 from dao.sandboxed.quoting import identifier
 from dao.sandboxed.sources import find_sources, load
 from dao.store.masking import one_line
-from dao.tables.table import prediction_text
-from dao.tables.workbooks import WORKBOOK_SUFFIXES, read_sheets, trimmed
 
 _DAY = "[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _ISO_TYPES = {"DATE": _DAY, "TIMESTAMP": _DAY + "([T ][0-9:.]+)?"}
@@ -24,7 +21,7 @@ class ContextEngine(DuckdbEngine):
     def __init__(self, address: DatabaseAddress) -> None:
         self.connection = duckdb.connect(config=SETTINGS)
         with tempfile.TemporaryDirectory(prefix="dao-") as scratch:
-            sources, self._notes = find_sources([*self.readable_files(address, Path(scratch))])
+            sources, self._notes = find_sources([*address.files])
             for name, source in sources.items():
                 try:
                     load(self.connection, name, source, Path(scratch), as_view=source.format == "parquet")
@@ -32,12 +29,9 @@ class ContextEngine(DuckdbEngine):
                     self._notes.append(f"{source.path.name} can't be read as a table: {one_line(str(error), 200)}")
                     continue
                 self._notes += [f"{source.path.name} needed a guess: {source.note}."] * bool(source.note)
-                if source.format == "csv":
+                if source.format in ("csv", "workbook"):
                     self.settle_types(name)
         self.lock([source.path for source in sources.values() if source.format == "parquet"])
-
-    def readable_files(self, address: DatabaseAddress, scratch: Path) -> Iterator[Path]:
-        return iter(address.files)
 
     def settle_types(self, table: str) -> None:
         """Dates stay text."""
@@ -48,18 +42,6 @@ class ContextEngine(DuckdbEngine):
 
 class TableFilesEngine(ContextEngine):
     """The files that `--database` names."""
-
-    def readable_files(self, address: DatabaseAddress, scratch: Path) -> Iterator[Path]:
-        for number, file in enumerate(address.files):
-            if file.suffix.lower() not in WORKBOOK_SUFFIXES:
-                yield file
-                continue
-            sheets = {title: kept for title, rows in read_sheets(file).items() if (kept := trimmed(rows))}
-            for title, rows in sheets.items():
-                path = scratch / str(number) / file.stem / f"{title if len(sheets) > 1 else file.stem}.csv"
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_text(prediction_text(rows[0], rows[1:]), "utf-8", newline="")
-                yield path
 
     def settle_types(self, table: str) -> None:
         """A column of ISO dates or times gets that type. Any other spelling could be misread, and stays text."""

@@ -57,11 +57,15 @@ class DatabaseMaker:
             named | {*chain(*self._parents.items())} | {(t, c) for t in self.tables for c in chain(*self._keys[t])}
         )
 
-    def look_for_nulls(self) -> None:
-        """In all of each column that is varied. Otherwise only its first rows decide whether it gets any."""
+    def widen(self) -> None:
+        """Adds what the first rows lack: nulls from further down, a second value for a constant, and other dates."""
         for place in sorted(self._varied & self._seen.keys()):
-            if None not in self._seen[place] and self._data.has(*place, "IS NULL"):
-                self._seen[place].append(None)
+            seen = self._seen[place]
+            if known := [value for value in seen if value is not None]:
+                dates = [other for value in (known[0], *self._named[place][:1]) for other in _other_moments(value)]
+                self._named[place] += dates or (_other_than(known[0]) if len(known) == 1 else [])
+            if None not in seen and self._data.has(*place, "IS NULL"):
+                seen.append(None)
 
     def databases(self, rounds: int = 1) -> Iterator[Contents]:
         """The same ones each time."""
@@ -181,6 +185,25 @@ def made_up_row(data: DataLookup, table: str, number: int) -> tuple[Any, ...]:
 
     needed = {*data.required(table), *data.key_of(table)}
     return tuple(value(data.type_of(table, name).upper()) if name in needed else None for name in data.columns[table])
+
+
+def _other_than(value: object) -> list[Any]:
+    if isinstance(value, bool):
+        return [not value]
+    if isinstance(value, int | float | Decimal):
+        return [value + 1]
+    return [f"{value}1" if value.isdecimal() else f"not {value}"] if isinstance(value, str) else []
+
+
+def _other_moments(value: object) -> list[Any]:
+    """A year earlier, a month later and, if it has a time, noon of its day. Each is spelt as it is."""
+    text = str(value)
+    if not _DAY.match(text) or not parse_moment(text) or not "1000" < text[:4] < "9999":
+        return []
+    day = date.fromisoformat(text[:10])
+    texts = [f"{day + timedelta(days)}{text[10:]}" for days in (-365, 31)]
+    texts += [f"{text[:11]}12{text[13:]}"] * (text[13:14] == ":")
+    return [*map(type(value).fromisoformat, texts)] if isinstance(value, date) else texts
 
 
 def _values_near(literal: Term, operator: Kind | None, seen: list[Any]) -> list[Any]:

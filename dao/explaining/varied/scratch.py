@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 from decimal import Decimal
 from typing import cast
 
@@ -81,6 +82,8 @@ class Scratch:
     def type(self, kind: str) -> str:
         if self.dialect == "sqlite":  # It takes any text for a type, and finds the affinity in it.
             return kind if kind.isidentifier() or not kind else identifier(kind)
+        if kind.startswith("VARCHAR COLLATE ") and self._data.dialect == "duckdb":
+            return kind
         try:
             found = exp.DataType.build(_WIDTH.sub("", kind), dialect=self._data.dialect)
         except (SqlglotError, ValueError):
@@ -94,5 +97,7 @@ class Scratch:
             return "NULL"
         if isinstance(value, bytes):
             return f"x'{value.hex()}'" if self.dialect == "sqlite" else f"unhex('{value.hex()}')"
+        if isinstance(value, timedelta):
+            return literal(f"{value.days} days {value.seconds} seconds")
         is_number = isinstance(value, int | float | Decimal) and math.isfinite(value)
         return str(value) if is_number else literal(str(value).replace("\0", ""))

@@ -7,11 +7,13 @@ from typing import Any
 
 from dao.errors import FileError
 from dao.store.files import MAX_FILE_BYTES, MAX_JSON_DEPTH, parse_json
+from dao.store.imports import StatedScore
 from dao.store.redaction import map_texts
 from dao.traces.final_answer import final_answer, is_in_mid_work
 from dao.traces.foreign_json import JsonFields, as_text, items, text_of_parts, unwrap
-from dao.traces.logs.found_task import FoundTask, ImportOrigin, as_score, parse_time
+from dao.traces.logs.found_task import FoundTask, ImportOrigin, SourceFacts, as_score, parse_time
 from dao.traces.trace import FailureKind, Step, ToolCall, Trace, known_sum, phase_of_tool
+from dao.traces.usage import Usage, read_usage
 
 if sys.version_info >= (3, 14):
     import zipfile
@@ -19,6 +21,7 @@ else:
     from backports.zstd import zipfile  # Newer logs are zstd.
 
 _ATTACHMENT = "attachment://"
+_ENDINGS = {"started": "has not ended", "cancelled": "was cancelled", "error": "ended with an error"}
 _LIMITS: dict[str, FailureKind] = {
     "time": "timeout",
     "working": "timeout",
@@ -81,9 +84,10 @@ def _task(path: Path, header: dict[str, Any], raw: Any) -> FoundTask:
 
     messages, asked, output = (map_texts(sample.take(key), attached) for key in ("messages", "input", "output"))
     events = [event for event in items(sample.take("events")) if isinstance(event, dict)]
+    events, of_scorers = _apart_from_scoring(events)
     steps, name = _steps(items(messages), events), about.text("task") or path.stem
     trace = Trace(
-        task_id=f"task_{raw['id']}" if str(raw["id"]).isdigit() else str(raw["id"]),
+        task_id=str(raw["id"]),
         dialect="Inspect",
         agent_type=name,
         status="succeeded",
@@ -92,10 +96,13 @@ def _task(path: Path, header: dict[str, Any], raw: Any) -> FoundTask:
         steps_understood=bool(steps) or bool(raw.get("messages")),
         seconds=sample.number("total_time"),
     )
-    spent = [_tokens(usage) for usage in JsonFields(sample.take("model_usage")).rest.values()]
-    spent = spent or [_tokens(_output(event).get("usage")) for event in _model_requests(events)]
+    stated = [*map(read_usage, JsonFields(sample.take("model_usage")).rest.values())]
+    # The sample's total has what its scorers spent.
+    spent, not_its_own = (stated, _usages(of_scorers)) if stated else (_usages(events), [])
     trace.input_tokens, trace.output_tokens = (
-        None if (total := known_sum([one[side] for one in spent])) is None else int(total) for side in (0, 1)
+        None if total is None else max(0, int(total) - sum(one[side] or 0 for one in not_its_own))
+        for side in (0, 1)
+        for total in [known_sum([one[side] for one in spent])]
     )
     _end(trace, JsonFields(sample.take("error")).text("message"), JsonFields(sample.take("limit")), output)
     model = about.text("model") or None
@@ -108,7 +115,47 @@ def _task(path: Path, header: dict[str, Any], raw: Any) -> FoundTask:
         sample.whole_number("epoch") or 1,
         (model or "").startswith("mockllm/"),
         dict(_scores(JsonFields(sample.take("scores")).rest)),
+        source=_source(header),
     )
+
+
+def _source(header: dict[str, Any]) -> SourceFacts:
+    about, results = JsonFields(header["eval"]), JsonFields(header.get("results"))
+    dataset, config = JsonFields(about.take("dataset")), JsonFields(about.take("config"))
+    status, limit = as_text(header.get("status")), config.rest.get("limit")
+    # Older logs don't list their samples, and then only a limit says how many were meant.
+    planned = len(items(dataset.take("sample_ids"))) or dataset.whole_number("samples")
+    planned = min(planned, limit) if planned and isinstance(limit, int) else planned
+    stated: dict[str, StatedScore] = {}
+    for score in map(JsonFields, items(results.take("scores"))):
+        name, scorer, reducer = score.text("name"), score.text("scorer"), score.text("reducer")
+        metrics = {
+            key: as_score(JsonFields(one).take("value")) for key, one in JsonFields(score.take("metrics")).rest.items()
+        }
+        metric = next((key for key in ("accuracy", "mean", *metrics) if metrics.get(key) is not None), None)
+        if metric and (value := metrics[metric]) is not None:
+            epochs = config.rest.get("epochs")
+            how = f"{metric}, by {reducer or 'mean'} over {epochs} epochs" if epochs not in (None, 1) else metric
+            stated.setdefault(name if scorer in ("", name) else f"{scorer}/{name}", StatedScore(value=value, how=how))
+    return SourceFacts(stated, planned, _ENDINGS.get(status))
+
+
+def _apart_from_scoring(events: list[dict[str, Any]]) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """The agent's events, and the scorers'. Older logs have steps where newer ones have spans."""
+    sides: tuple[list[dict[str, Any]], list[dict[str, Any]]] = [], []
+    spans, is_in_a_step = set[str](), False
+    for event in events:
+        is_scoring = event.get("type") in ("scorer", "scorers")
+        if event.get("event") == "span_begin" and (is_scoring or as_text(event.get("parent_id")) in spans):
+            spans.add(as_text(event.get("id")) or "no id")
+        elif event.get("event") == "step" and is_scoring:
+            is_in_a_step = event.get("action") == "begin"
+        sides[is_in_a_step or as_text(event.get("span_id")) in spans].append(event)
+    return sides
+
+
+def _usages(events: list[dict[str, Any]]) -> list[Usage]:
+    return [read_usage(_output(event).get("usage")) for event in _model_requests(events)]
 
 
 def _model_requests(events: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -124,7 +171,7 @@ def _steps(messages: list[Any], events: list[dict[str, Any]]) -> list[Step]:
     told: list[str] = []
     for message in map(JsonFields, messages):
         role, content = message.text("role"), message.take("content")
-        if role == "tool":
+        if role == "tool" and message.rest.get("source") != "input":
             _add_result(steps, message, content, durations)
         elif role != "assistant" or message.rest.get("source") == "input":
             told.append(text_of_parts(content))
@@ -132,19 +179,21 @@ def _steps(messages: list[Any], events: list[dict[str, Any]]) -> list[Step]:
             # Messages had no ids at first, so those go by their order.
             event = by_id.get(as_text(message.rest["id"])) if message.rest.get("id") else next(in_order, None)
             calls = [_call(JsonFields(one)) for one in items(message.take("tool_calls"))]
-            sent, received = _tokens(_output(event).get("usage"))
+            sent, received, cached = read_usage(_output(event).get("usage"))
             step = Step(
                 index=len(steps) + 1,
                 phase=phase_of_tool(calls[0].name) if calls else "answer",
                 raw_action=(calls and calls[0].name) or "message",
                 directive="\n\n".join(told),
                 thought=text_of_parts(content),
+                said=text_of_parts(content, with_reasoning=False),
                 calls=calls,
                 model_call=True,
                 model=message.text("model") or as_text(_output(event).get("model")) or None,
                 llm_seconds=JsonFields(event).number("working_time"),
                 input_tokens=sent,
                 output_tokens=received,
+                cached_tokens=cached,
             )
             steps.append(step)
             told = []
@@ -177,7 +226,7 @@ def _end(trace: Trace, error: str, limit: JsonFields, output: Any) -> None:
         return
     content = _first_message(output).take("content")
     text = JsonFields(output).text("completion") or text_of_parts(content, with_reasoning=False)
-    trace.answer = final_answer(trace.steps, "" if limit.rest and is_in_mid_work(trace.steps) else text)
+    trace.answer = final_answer(trace.steps, "" if limit.rest and is_in_mid_work(trace.steps) else text or None)
     if kind := limit.text("type"):
         reason = f"The sample reached its {kind} limit of {limit.text('limit')}."
         if trace.answer:
@@ -190,17 +239,17 @@ def _scores(scores: dict[str, Any]) -> Iterator[tuple[str, float | None]]:
     for name, score in scores.items():
         value = JsonFields(score).take("value")
         if isinstance(value, dict):
-            yield from ((f"{name}/{key}", as_score(part)) for key, part in value.items())
+            yield from ((f"{name}/{key}", _score(part)) for key, part in value.items())
         else:
-            yield name, as_score(value)
+            yield name, _score(value)
 
 
-def _tokens(usage: object) -> tuple[int | None, int | None]:
-    """Inspect's input leaves out what was cached, and ours has it."""
-    fields = JsonFields(usage)
-    cached = sum(fields.whole_number(f"input_tokens_cache_{way}") or 0 for way in ("read", "write"))
-    sent = fields.whole_number("input_tokens")
-    return None if sent is None else min(sent + cached, 10**15 - 1), fields.whole_number("output_tokens")
+def _score(value: object) -> float | None:
+    """Inspect counts a value that it can't read as 0. Only NaN is unscored."""
+    if value is None or value == "NaN":
+        return None
+    is_a_mark = isinstance(value, str) and value in ("c", "p")  # It knows only the capitals.
+    return 0.0 if is_a_mark else as_score(value) or 0.0
 
 
 def _output(event: dict[str, Any] | None) -> dict[str, Any]:

@@ -32,8 +32,8 @@ def read_trajectory(
         raise FileError(path, str(error)) from None
     if lost:
         trace.status, trace.failure_reason, trace.answer = "failed", lost, None
-    origin = ImportOrigin(source_format, trace.agent_type or source_format)
     models = [JsonFields(document.get("agent")).text("model_name"), *(step.model for step in trace.steps)]
+    origin = ImportOrigin(source_format, trace.agent_type or source_format, variant=models[0] or "")
     model, started = next(filter(None, models), None), parse_time(document["steps"][0].get("timestamp"))
     scores = {name: as_score(value) for name, value in JsonFields(ours.take("scores")).rest.items()}
     return FoundTask(origin, trace, files, model, started, scripted=bool(ours.flag("scripted")), scores=scores)
@@ -62,7 +62,6 @@ def _sibling_file(path: Path, reference: object) -> Path | None:
 
 
 def _task_name(path: Path) -> str:
-    """Harbor keeps each as <trial>/agent/trajectory.json."""
     if path.stem.lower() not in ("trajectory", "trace"):
         return path.stem.removesuffix(".trajectory")
     return (path.parent.parent if path.parent.name == "agent" else path.parent).name or path.stem

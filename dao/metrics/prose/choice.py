@@ -1,0 +1,119 @@
+"""Which of the things that a reply mentions it gives as its answer."""
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+
+from dao.metrics.prose import cues
+from dao.metrics.prose.cues import stems
+from dao.metrics.prose.mentions import Mention
+from dao.metrics.prose.reply import Reply
+
+_OPERATOR_AFTER, _OPERATOR_BEFORE = (
+    re.compile(r" ?(?:[+×*/÷]|- |x ) ?[$€£(]?[0-9]"),
+    re.compile(r"[0-9%)] ?(?:[+×*/÷]| -| x| of) ?$"),
+)
+
+
+class Weight(IntEnum):
+    ASIDE = 0
+    PLAIN = 1
+    CONCLUDED = 2
+    BOLD = 3
+    MARKED = 4
+
+
+def given(reply: Reply, mentions: Sequence[Mention]) -> list[Mention]:
+    """One, or several that are as likely. None if all are denied."""
+    weights = {one: weight(reply, one) for one in mentions if not is_denied(reply, one)}
+    thoughts = [one.start() for one in cues.SECOND_THOUGHT.finditer(reply.text)]
+    weights = {one: it for one, it in weights.items() if it and thoughts and one.start > thoughts[-1]} or weights
+    heaviest, fits = max(weights.values(), default=Weight.ASIDE), {one: _fit(reply, one) for one in weights}
+    best = [one for one in weights if weights[one] == heaviest]
+    if heaviest == Weight.CONCLUDED:  # The last one, unless a plain statement speaks far more to the question.
+        plain = (one for one in weights if weights[one] == Weight.PLAIN)
+        best = [one for one in plain if fits[one] > fits[best[-1]] + 2] or best[-1:]
+    elif best:  # An answer comes before its details far more often than after them.
+        fits[best[0]] += 0.75 * bool(cues.STATEMENT.search(reply.clause(best[0])[0]) and fits[best[0]] >= 1)
+    best = [one for one in best if fits[one] == max(map(fits.__getitem__, best))]
+    return [one for one in best if reply.sentence(one.start) == reply.sentence(best[0].start)]
+
+
+def weight(reply: Reply, one: Mention) -> Weight:
+    sentence, before = reply.sentence(one.start), reply.clause(one)[0]
+    if _is_an_aside(reply, one):
+        return Weight.ASIDE
+    if one.start in reply.marked:
+        return Weight.MARKED
+    if reply.is_bold(one):
+        return Weight.BOLD
+    is_adjusted = cues.ADJUSTMENT.search(reply.text[sentence.start : one.start]) and cues.STATEMENT.search(before)
+    return Weight.CONCLUDED if cues.CONCLUSION.search(before) or (is_adjusted and not one.is_a_name) else Weight.PLAIN
+
+
+def is_denied(reply: Reply, one: Mention) -> bool:
+    (before, after), asks_for_none = reply.clause(one), cues.NEGATION.search(reply.question)
+    is_negated = any(len(before[found.end() :].split()) <= 4 for found in cues.NEGATION.finditer(before))
+    # “The one who never ordered is Ann” only repeats the question.
+    is_echo = asks_for_none and (cues.STATEMENT.search(before) or before.endswith(": "))
+    return bool((is_negated and not is_echo) or (cues.DENIAL_AFTER.match(after) and not asks_for_none))
+
+
+def is_hedged(reply: Reply, one: Mention, others: Sequence[Mention]) -> bool:
+    """Whether it is a bound, one of several choices, or said in doubt."""
+    rivals = [other for other in others if other.value != one.value]
+    gaps = (reply.text[min(one.end, other.end) : max(one.start, other.start)] for other in rivals)
+    return bool(
+        cues.BOUND_BEFORE.search(reply.clause(one)[0])
+        or cues.BOUND_AFTER.match(reply.text, one.end)
+        or any(place in reply.sentence(one.start) for place in reply.doubts)
+        or (reply.doubts and one.start not in reply.marked and any(weight(reply, other) for other in rivals))
+        or any(len(gap) < 40 and cues.CHOICE.fullmatch(gap) for gap in gaps)
+    )
+
+
+def comes_too_late(reply: Reply, one: Mention) -> bool:
+    """An earlier clause has already answered, perhaps with a text that has no capital to show it."""
+    before, after = reply.clause(one)
+    earlier = reply.text[: one.start - len(before)]
+    has_answered = cues.has_the_point(earlier, reply.question) or len(stems(earlier) & stems(reply.question)) > 1
+    is_stated = (before.strip() and cues.STATEMENT.search(before)) or cues.has_the_point(
+        f"{before} {after}", reply.question
+    )
+    opens_a_list = earlier.rstrip().endswith((":", "—")) or (before.startswith("•") and "•" not in earlier)
+    return has_answered and not is_stated and not opens_a_list and weight(reply, one) <= Weight.PLAIN
+
+
+def _is_an_aside(reply: Reply, one: Mention) -> bool:
+    """Such as a part of a sum, last year's figure or the runner-up."""
+    before, after = reply.clause(one)
+    if reply.is_in_brackets(one) or _OPERATOR_AFTER.match(reply.text, one.end) or _OPERATOR_BEFORE.search(before):
+        return True
+    said = [
+        found[0].strip().casefold()
+        for found in (*cues.ASIDE_BEFORE.finditer(before), *cues.ASIDE_AFTER.finditer(after))
+    ]
+    is_in_passing = any(words not in reply.question.casefold() for words in said)
+    earlier, clause = reply.text[: one.start - len(before)], f"{before} {after}"
+    is_first_to_the_point = cues.has_the_point(clause, reply.question) and not cues.has_the_point(
+        earlier, reply.question
+    )
+    if is_in_passing and earlier.strip() and is_first_to_the_point and not one.is_a_name:
+        is_in_passing = False
+    is_in_passing = is_in_passing or cues.is_about_another(clause, reply.question)
+    return bool(is_in_passing or cues.ASIDE_JUST_BEFORE.search(before)) and not reply.is_bold(one)
+
+
+def _fit(reply: Reply, one: Mention) -> float:
+    """How much its clause speaks to the question. What follows a preposition is seldom the point."""
+    before, after = reply.clause(one)
+    question, said = re.sub(r"\(.*?\)", "", reply.question), stems(f"{before} {after}")
+    counted = re.search(r"(?:how many|number of) ((?:\w+ ?){1,2})", question, re.IGNORECASE)
+    is_counted = bool(counted and stems(counted[1]) & stems(" ".join(after.split()[:2])))
+    return (
+        len(stems(question) & said)
+        + 5 * cues.has_the_point(f"{before} {after}", question)
+        + 2 * is_counted
+        + 0.5 * bool(cues.STATEMENT.search(before))
+        - 1.25 * bool(cues.PREPOSITION.search(before))
+    )

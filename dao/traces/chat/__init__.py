@@ -1,0 +1,1 @@
+"""Chat messages, as OpenAI, Anthropic, LangChain, pydantic-ai and OpenTelemetry write them."""

@@ -1,0 +1,1 @@
+"""OpenTelemetry's spans, in the GenAI conventions and in OpenInference's."""
