@@ -36,6 +36,8 @@ benchmarks: $(INSTALLED) $(PEER)/bin/inspect
 	$(if $(DAO_REFERENCE_DATA),$(BIN)/python benchmarks/audit_rates.py $(DAO_REFERENCE_DATA)/spider)
 	$(if $(DAO_REFERENCE_DATA),$(BIN)/python benchmarks/repair_rates.py $(DAO_REFERENCE_DATA)/spider)
 	$(BIN)/python benchmarks/pandas_repairs.py
+	$(BIN)/python benchmarks/answer_rates.py
+	$(BIN)/python benchmarks/span_import_scale.py
 	$(BIN)/python benchmarks/mcp_speed.py
 	$(BIN)/python benchmarks/cluster_speed.py
 	$(BIN)/python benchmarks/policy_replay.py

@@ -18,6 +18,8 @@ nav:
   - Start: index.md
   - commands.md
   - sql.md
+  - own-agent.md
+  - answers.md
   - explain.md
   - audit.md
   - files.md

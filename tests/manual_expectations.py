@@ -67,6 +67,10 @@ EXPECTED = {
     "dao mcp --solve --dataset /path/to/dataset --runs /path/to/runs": Expected(
         ["list_tasks", "start_task", "answer", "finish_run"]
     ),
+    "dao run examples/langgraph/flights_agent.py:graph --dataset examples/langgraph/questions.csv": Expected(
+        ["Score 1.00 (answer metric)", "It gives “256” as its answer."], {f"{NEW_RUN}/jfk/trace.json": "left from JFK"}
+    ),
+    "dao build": Expected(["Open "], {"artifacts/site/runs/2*Z*/tasks/jfk.html": "256 flights left from JFK."}),
     # Other tools' traces
     "dao import path/to/logs": IMPORTED,
     "dao import logs/": IMPORTED,

@@ -10,6 +10,7 @@ from urllib.request import urlopen
 import yaml
 
 from tests.fake_endpoint import HANG, completion
+from tests.intake.served import whole
 from tests.project import ACCEPT, ANSWER_ONE, PLAN, ROOT, Project, write
 
 FILLED_IN = {
@@ -42,9 +43,11 @@ class Reader:
         write(root / "plans.yaml", yaml.safe_dump({"tasks": {"task_1": [PLAN, ANSWER_ONE, ACCEPT]}}))
         write(root / "planner.yaml", "name: p\ntype: planner\nmodel: {provider: scripted, script: plans.yaml}")
         (opinion,) = judge.replies
-        judge.replies = [lambda request: self._agents_reply() if "tools" in request else opinion(request)]
+        judge.replies = [lambda request: self._agents_reply(request) if "tools" in request else opinion(request)]
 
-    def _agents_reply(self):
+    def _agents_reply(self, request):
+        if request["tools"][0]["function"]["name"] == "run_sql":
+            return whole(completion(content="256 flights left from JFK."), 1)
         return HANG if self.stalling else JFK_FLIGHTS
 
     def type(self, command):

@@ -43,7 +43,13 @@ class WitnessScratch(Scratch):
             else:
                 statements.append(self.definition(table, self._constraints(table, contents)))
             statements += (self._first_statement(sql) for sql in self._data.tables[table].unique_indexes)
-            statements += (self.insertion(table, [row]) for row in rows)
+            # SQLite checks keys after each statement, so rows that refer to each other must come in one.
+            is_circular = self.dialect == "sqlite" and any(
+                key.parent == table for key in self._data.whole_foreign_keys[table]
+            )
+            statements += (
+                self.insertion(table, some) for some in ([rows] if is_circular and rows else ([row] for row in rows))
+            )
         return "\n".join([*statements, *self.views.values()])
 
     def results_on_a_copy(self, queries: Sequence[str]) -> list[QueryResult | None] | None:

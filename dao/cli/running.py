@@ -29,7 +29,9 @@ OnTimeout = Annotated[Literal["continue", "cancel"] | None, typer.Option(help="W
 
 
 def run(
-    agent: Annotated[Path | None, argument("AGENT.yaml", "Ours, or the starter kit's config.")] = None,
+    agent: Annotated[
+        Path | None, argument("AGENT.yaml", "Ours or the starter kit's; or FILE.py:NAME, a graph or function.")
+    ] = None,
     more_context: Annotated[list[Path] | None, typer.Argument(metavar="MORE_CONTEXT", hidden=True)] = None,
     from_snapshot: Snapshot = None,
     dataset: options.DatasetFlags = options.NO_DATASET,

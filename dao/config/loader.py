@@ -19,6 +19,7 @@ from dao.store.records import PromptVersion
 from dao.store.redaction import Redactor, secrets_in_environment
 
 VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^}]*))?\}")
+_TARGET = re.compile(r"(.+\.py|[\w.]{2,}):[\w.]+")
 _FRONT_MATTER = re.compile(r"---[ \t]*(\n.*?)\n---[ \t]*(?:\n|\Z)", re.DOTALL)
 
 
@@ -48,6 +49,9 @@ class LoadedAgent:
 
 
 def load_agent(path: Path, environment: Mapping[str, str] = os.environ) -> LoadedAgent:
+    if (target := _TARGET.fullmatch(str(path))) and not path.exists():
+        config = AgentConfig(name=Path(target[1]).name.removesuffix(".py"), type="python", target=str(path))
+        return LoadedAgent(config, Path.cwd(), None, {}, environment, KitSettings())
     document, kit = read_yaml(path, keep_spelling=True), KitSettings()
     if is_kit_config(document):
         section = document.pop("agent")

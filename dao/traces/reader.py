@@ -57,7 +57,8 @@ def parse_trace(content: FileContent, task_id: str) -> Trace:
     if not isinstance(document.get("steps"), list | None):
         raise FileError(path, "is not a trace: `steps` must be a list")
     trace = _foreign_trace(JsonFields(document), task_id)
-    if not trace.steps_understood and (messages := messages_in(document["steps"])):
+    messages = None if trace.steps_understood else messages_in(document.get("steps"))
+    if messages and any(message.role == "assistant" for message in messages):
         return read_conversation(messages, task_id, document)
     return trace
 

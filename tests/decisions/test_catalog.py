@@ -71,6 +71,7 @@ def test_the_ready_artifacts_keep_their_digests_since_users_bindings_pin_them():
         if one.kind != "DecisionDefinition"
     }
     assert pins == {
+        "answer": "f15618a174bf",
         "geval": "917e83fb334f",
         "plan-screening": "78a5e4701c62",
         "rag": "974534ca0bef",

@@ -92,7 +92,7 @@ def test_a_log_of_the_installed_inspect_matches_its_reader_and_works_like_any_ru
     assert b"31337" not in b"".join(files_under(project.runs).values())
 
     assert (
-        "Inspect, gave it match 0.667 on 3 tasks"
+        "from Inspect, has no score of ours. Its source scored it: match 0.67."
         in ask(run, Question("what is the score?"), ReaderCache(WITH_GOLD)).answer
     )
     import_runs([SUMS], project.runs, "again")

@@ -13,6 +13,7 @@ _OPERATOR_AFTER, _OPERATOR_BEFORE = (
     re.compile(r" ?(?:[+×*/÷]|- |x ) ?[$€£(]?[0-9]"),
     re.compile(r"[0-9%)] ?(?:[+×*/÷]| -| x| of) ?$"),
 )
+_COUNTED = re.compile(r"(?:how many|number of) ((?:\w+ ?){1,2})", re.IGNORECASE)
 
 
 class Weight(IntEnum):
@@ -25,7 +26,8 @@ class Weight(IntEnum):
 
 def given(reply: Reply, mentions: Sequence[Mention]) -> list[Mention]:
     """One, or several that are as likely. None if all are denied."""
-    weights = {one: weight(reply, one) for one in mentions if not is_denied(reply, one)}
+    denied = {one.value for one in mentions if is_denied(reply, one) and one.is_a_name}
+    weights = {one: weight(reply, one) for one in mentions if not (one.value in denied or is_denied(reply, one))}
     thoughts = [one.start() for one in cues.SECOND_THOUGHT.finditer(reply.text)]
     weights = {one: it for one, it in weights.items() if it and thoughts and one.start > thoughts[-1]} or weights
     heaviest, fits = max(weights.values(), default=Weight.ASIDE), {one: _fit(reply, one) for one in weights}
@@ -45,7 +47,9 @@ def weight(reply: Reply, one: Mention) -> Weight:
         return Weight.ASIDE
     if one.start in reply.marked:
         return Weight.MARKED
-    if reply.is_bold(one):
+    if reply.is_bold(one) or (
+        one.start < 2 and re.match(r"(?: \w+)?(?:\.|:(?!.*\n)| [—–-]|, not)\s", reply.text[one.end :])
+    ):
         return Weight.BOLD
     is_adjusted = cues.ADJUSTMENT.search(reply.text[sentence.start : one.start]) and cues.STATEMENT.search(before)
     return Weight.CONCLUDED if cues.CONCLUSION.search(before) or (is_adjusted and not one.is_a_name) else Weight.PLAIN
@@ -66,10 +70,36 @@ def is_hedged(reply: Reply, one: Mention, others: Sequence[Mention]) -> bool:
     return bool(
         cues.BOUND_BEFORE.search(reply.clause(one)[0])
         or cues.BOUND_AFTER.match(reply.text, one.end)
+        or (cues.REFUSAL.search(reply.text) and weight(reply, one) < Weight.BOLD)
         or any(place in reply.sentence(one.start) for place in reply.doubts)
         or (reply.doubts and one.start not in reply.marked and any(weight(reply, other) for other in rivals))
         or any(len(gap) < 40 and cues.CHOICE.fullmatch(gap) for gap in gaps)
     )
+
+
+def is_contested(reply: Reply, one: Mention, others: Sequence[Mention]) -> bool:
+    """A later value may be the answer: it follows a “but”, or answers a part of the question that this one doesn't."""
+    if (own := weight(reply, one)) == Weight.MARKED:
+        return False
+    asked, so_far = stems(re.sub(r"\(.*?\)", "", reply.question)), reply.text[: one.end] + reply.clause(one)[1]
+    is_to_the_point = cues.has_the_point(so_far, reply.question)
+    is_open = not one.is_a_name and own < Weight.BOLD and not (is_to_the_point and _COUNTED.search(reply.question))
+    if (
+        is_open
+        and not _has_the_subject(reply, one)
+        and any(_has_the_subject(reply, it) for it in others if not reply.is_in_brackets(it))
+    ):
+        return True
+    for other in (it for it in others if it.start > one.end and weight(reply, it) and not is_denied(reply, it)):
+        between, sentence = reply.text[one.end : other.start], reply.sentence(other.start)
+        if cues.CONTRAST.search(between) or (one.is_a_name and between in (", ", " and ")):
+            return True
+        said = reply.at(sentence) if one.is_a_name else reply.text[sentence.start : other.end] + reply.clause(other)[1]
+        is_closer = cues.has_the_point(said, reply.question) or (asked & stems(said)) - stems(so_far)
+        is_beside = cues.PREPOSITION.search(between)
+        if own < Weight.BOLD and is_closer and not is_to_the_point and not is_beside:
+            return True
+    return False
 
 
 def comes_too_late(reply: Reply, one: Mention) -> bool:
@@ -84,10 +114,31 @@ def comes_too_late(reply: Reply, one: Mention) -> bool:
     return has_answered and not is_stated and not opens_a_list and weight(reply, one) <= Weight.PLAIN
 
 
+def _has_the_subject(reply: Reply, one: Mention) -> bool:
+    """Whether it counts what the question counts, or is said of a name that the question has."""
+    before, after = reply.clause(one)
+    named = stems(" ".join(re.findall(r" ([A-Z][a-z]+)", reply.question)))
+    is_part = cues.ASIDE_JUST_BEFORE.search(before) and not before.endswith("from ")
+    is_named = named & stems(f"{before} {after}") and not named & stems(reply.text[: one.start - len(before)])
+    return (
+        bool(_is_counted(after, reply.question) and not is_part) if _COUNTED.search(reply.question) else bool(is_named)
+    )
+
+
+def _is_counted(after: str, question: str) -> bool:
+    counted = _COUNTED.search(question)
+    return bool(counted and stems(counted[1]) & stems(" ".join(after.split()[:2])))
+
+
 def _is_an_aside(reply: Reply, one: Mention) -> bool:
     """Such as a part of a sum, last year's figure or the runner-up."""
     before, after = reply.clause(one)
-    if reply.is_in_brackets(one) or _OPERATOR_AFTER.match(reply.text, one.end) or _OPERATOR_BEFORE.search(before):
+    if (
+        (reply.is_in_brackets(one) and not reply.is_bold(one))
+        or before.endswith("#")
+        or _OPERATOR_AFTER.match(reply.text, one.end)
+        or _OPERATOR_BEFORE.search(before)
+    ):
         return True
     said = [
         found[0].strip().casefold()
@@ -108,12 +159,11 @@ def _fit(reply: Reply, one: Mention) -> float:
     """How much its clause speaks to the question. What follows a preposition is seldom the point."""
     before, after = reply.clause(one)
     question, said = re.sub(r"\(.*?\)", "", reply.question), stems(f"{before} {after}")
-    counted = re.search(r"(?:how many|number of) ((?:\w+ ?){1,2})", question, re.IGNORECASE)
-    is_counted = bool(counted and stems(counted[1]) & stems(" ".join(after.split()[:2])))
     return (
         len(stems(question) & said)
         + 5 * cues.has_the_point(f"{before} {after}", question)
-        + 2 * is_counted
+        + 2 * _is_counted(after, question)
+        + after.startswith(" in total")
         + 0.5 * bool(cues.STATEMENT.search(before))
         - 1.25 * bool(cues.PREPOSITION.search(before))
     )

@@ -12,31 +12,31 @@ _FILLERS = r"the|a|an|all|about|around|roughly|approximately|just|only|total|of|
 _UP_TO_THE_VALUE = rf"(?: (?:{_FILLERS}))* ?[~≈\"“']?$"
 
 MARKER = re.compile(r"\b(?:answer|result)(?: to [^.:\n]{1,40}?)?(?: is\b|\"?:| =)|^A:", re.IGNORECASE | re.MULTILINE)
-STATEMENT = _any_of("is, was, are, were, ^", after=_UP_TO_THE_VALUE)
+STATEMENT = _any_of("is, was, are, were, averag(?:es?|ed), totals?, ^", after=_UP_TO_THE_VALUE)
 PREPOSITION = _any_of("in, for, on, with, over, by, during, since, under, through", after="(?: the)? $")
 ASIDE_JUST_BEFORE = _any_of(
-    r"(?:out of|of the|of all|among|across|against|over the)(?: [a-z]+){0,2}, from, than, versus, vs\.?, per, within,"
-    r" top, last, past, first, next, step, row, id, no\., behind, to its, ^of",
+    r"(?:out of|of (?:the|all|their|its|our)|among|across|against|over the)(?: [a-z]+){0,2}, from, than,"
+    r" versus, vs\.?, per, within, top, last, past, first, next, step, row, id, no\., behind, to its, ^of",
     after=_UP_TO_THE_VALUE,
 )
 ASIDE_BEFORE = _any_of(
     r"followed by, ahead of, compared (?:with|to), based on, (?:ex|in)cluding, exclude[sd], ignoring, ignored, after,"
     r" despite, unlike, beating, beat, edging, surpassing, overt(?:aking|ook), outs(?:elling|old), outperform\w+,"
     r" runner-up, next (?:\w+est|best|is|was|came), previous\w*, prior, earlier, initial\w*, at first, originally, raw,"
-    r" naive\w*, unadjusted, would,"
+    r" naive\w*, unadjusted, (?<!that )(?<!it )would,"
     r" second[- ](?:\w+est|most|best), for (?:comparison|reference|context), of (?:which|whom|these|those|them),"
     r" remaining, the rest, another, other, close behind, second place,"
     r" ^\s*(?:while|whereas|although|though|because|note|if)"
 )
 ASIDE_AFTER = _any_of(
     r"(?:came|comes|is|was|ranks|ranked|close|placed|finished|distant|in) (?:second|third|fourth|next), runner-up,"
-    r" alone, behind, trail\w+, follow(?:s|ed)(?! by), last (?:year|month|quarter|week|season),"
+    r" alone, used to, second to, behind, trail\w+, follow(?:s|ed)(?! by), last (?:year|month|quarter|week|season),"
     r" (?:year|month) (?:before|earlier), before \w+ing, (?:were|was) (?:excluded|removed|dropped|ignored)"
 )
 CONCLUSION = _any_of(
     "so, therefore, thus, hence, giv(?:es|ing), leav(?:es|ing), yield(?:s|ing), comes? (?:out )?to, adds? up to,"
     r" works? out (?:to|at), for an? \w+ of, resulting in, making, equals, that makes, i get, brings, [=≈→],"
-    " together, combined, altogether, totall?ing",
+    " an? (?:difference|gap|total|net \\w+) of, together, combined, altogether, totall?ing",
     before=r"(?<!\w)",
     after=r"(?!\w)[^0-9]*$",
 )
@@ -56,10 +56,15 @@ BOUND_BEFORE = _any_of(
 BOUND_AFTER = re.compile(r"\+| or (?:more|less|fewer|so)\b")
 CHOICE = re.compile(r",? ?(?:\w+ ){0,2}(?:or|and/or)(?: \w+){0,2} ?|[-/]| ?– ?")
 DOUBT = _any_of(
-    "either, maybe, perhaps, possibly, might be, could be, may be, depend(?:s|ing), not sure, unsure, unclear, guess,"
+    "either, candidates?, tied?, maybe, perhaps, possibly, might be, could be, may be, depend(?:s|ing),"
+    " not sure, unsure, unclear, guess,"
     r" (?:can't|cannot|couldn't|could not|unable to|not able to) (?:\w+ )?(?:determine|tell|say|confirm|verify|answer"
     "|compute|calculate|access|run), (?:don't|do not) (?:know|have access), failed to,"
     " no (?:data|access|way|information)"
+)
+CONTRAST = _any_of("but, however, actual, currently, now, instead, in fact, really, net of, true, real")
+REFUSAL = _any_of(
+    r"i (?:can't|cannot|couldn't|could not|don't|do not|am unable), i'm (?:unable|not able), i(?:'d| would) need"
 )
 FALL = _any_of("fell, fall, dropped, drop, declined?, decreased?, down, loss, lost, shrank, deficit")
 _HIGH = _any_of(
@@ -74,9 +79,10 @@ _COMMON = _any_of(
 )
 # Each finds the word that sets what is asked for apart from its neighbours. The first that fits counts.
 _POINTS = (
-    r"^how many .*?\b(?:were|was|are|is|got|been) (?:\w+ly )?([a-z]+)",
+    r"^how (?:many|much) .*?\b(?:were|was|are|is|got|been) (?:\w+ly )?(?!the )([a-z]+)",
     r"^how many ([a-z]+(?:ed|able|ive|al)) ",
     r"^how many (?:[\w-]+ ){1,3}?([a-z]{3,}ed)\b",
+    r"^when (?:does|did|do|will|was|is) .* ([a-z]{3,})\W*$",
     r"\b(most|least|fewest|best|worst|first|last|[a-z]{3,}est)\b",
     r"^what (?:is|was|are|were) (?:the|our) (?!total)([a-z]+) [a-z]{3,}",
 )

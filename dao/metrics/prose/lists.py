@@ -60,19 +60,23 @@ def _places(reply: Reply, wanted: Wanted) -> list[Mention]:
 
 
 def _is_set_apart(reply: Reply, one: Mention, found: Sequence[Mention]) -> bool:
-    """One that is denied, or named in passing in a sentence of its own."""
-    is_alone = not any(other != one and reply.sentence(other.start) == reply.sentence(one.start) for other in found)
-    is_listed = reply.at(reply.sentence(one.start)).startswith("•")
+    """One that is denied, or comes after a denial, or has a sentence of its own which adds nothing to the list."""
+    sentence, lines = reply.sentence(one.start), reply.text[: reply.sentence(one.start).start].split("\n")
+    is_listed = reply.at(sentence).startswith("•")
+    heading = next((line for line in reversed(lines) if line.strip() and not line.startswith("•")), "")
+    if is_denied(reply, one) or (cues.is_negative(heading) and not cues.is_negative(reply.question)):
+        return True
+    is_alone = not any(other != one and other.start in sentence for other in found)
+    if is_listed or not is_alone:
+        return False
     is_negated = cues.NEGATION.search(reply.clause(one)[1]) and not cues.is_negative(reply.question)
-    sentences = {reply.sentence(other.start) for other in found}
-    is_left_out = (
-        len(sentences) < len(found)
-        and one != found[0]
-        and not cues.ADDITION.search(reply.at(reply.sentence(one.start)))
+    is_an_afterthought = (
+        one != found[0] and len(reply.at(sentence).split()) > 4 and not cues.ADDITION.search(reply.at(sentence))
     )
-    return is_denied(reply, one) or bool(
-        is_alone and not is_listed and (is_negated or is_left_out or not weight(reply, one))
-    )
+    is_exclusive = re.search(r"\bonly\b", reply.text[: one.start], re.IGNORECASE) or len(
+        {reply.sentence(it.start) for it in found}
+    ) < len(found)
+    return bool(is_negated or (is_an_afterthought and is_exclusive) or not weight(reply, one))
 
 
 def _extras(reply: Reply, row: Sequence[Wanted], found: Sequence[Mention]) -> Iterator[str]:
@@ -82,7 +86,7 @@ def _extras(reply: Reply, row: Sequence[Wanted], found: Sequence[Mention]) -> It
     if len(others) < len(bullets):
         yield from others
     else:
-        yield from (item for item in _listed_with(reply, found) if row[0].number or not item[:1].isdigit())
+        yield from (item for item in _listed_with(reply, found) if row[0].cell[:1].isdigit() or not item[:1].isdigit())
     rivals = (
         one
         for one in candidates(reply, row[0])[0]

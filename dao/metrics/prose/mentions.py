@@ -48,7 +48,9 @@ _NUMBER = re.compile(
     r"(?P<percent> ?(?:%|(?i:per ?cent|pct)\b))?"
 )
 _NOTHING = re.compile(r"\b(?:none|nobody|no one|not a single|(?:n't|not) (?:\w+ )?any|no(?= [a-z]))\b", re.IGNORECASE)
-_NAME = re.compile(r"(?<![\w'])[^\W\d_a-z][\w&'-]*(?:(?: | & |(?<=\b[A-Z])\. |(?<=\b[DMS][rt])\. )[^\W_a-z][\w&'-]*)*")
+_NAME = re.compile(
+    r"(?<![\w'])[^\W\d_a-z][\w&-]*(?:'[A-Z]\w*)?(?:(?: | & |(?<=\b[A-Z])\. |(?<=\b[DMS][rt])\. )[^\W_a-z][\w&'-]*)*"
+)
 
 
 @dataclass(frozen=True)
@@ -113,7 +115,7 @@ def names_in(text: str) -> list[Mention]:
 def places_of(wanted: str, text: str) -> list[Mention]:
     """Where it stands as whole words, in any case and spacing."""
     parts = [re.escape(part) for part in re.findall(r"\w+|[^\w\s]", wanted.rstrip(".") or wanted)]
-    pattern = rf"(?<![\w-])(?<!\w\.){r'[ ]*'.join(parts)}(?![\w+#]|[-.]\w)"
+    pattern = rf"(?<![\w-])(?<!\w\.){r'[ ]*'.join(parts)}(?:(?<=[a-z]{{4}})s)?(?![\w+#]|[-.]\w)"
     return [
         Mention(one.start(), one.end(), folded(wanted)) for one in re.finditer(pattern, text, re.IGNORECASE) if parts
     ]

@@ -19,16 +19,28 @@ def names_beside(reply: Reply, gold: str) -> list[Mention]:
     """Gold's text doesn't count inside a longer name. The question's own names count only if it offers a choice."""
     own, rivals = places_of(gold, reply.text), list[Mention]()
     asked, is_a_choice = _words(reply.question), bool(places_of(gold, reply.question))
+    own = [one for one in own if not _goes_on(reply, one, asked)]
     for name in map(_without_opener, names_in(reply.text)):
-        others = _words(str(name.value)) - _words(gold)
+        others = _words(str(name.value)) - _words(f"{gold} {gold}s")
         inside = [one for one in own if one.overlaps(name)]
-        if inside and any(word.isalpha() for word in others - asked) and reply.text[inside[0].start].isupper():
+        if reply.at(reply.sentence(name.start)).strip("#:\n ") == reply.at(name) and not inside:
+            continue  # A heading
+        if inside and any(word.isalpha() for word in others - asked) and not reply.at(inside[0]).islower():
             own, rivals = [one for one in own if one not in inside], [*rivals, name]
         elif not inside and others and (others - asked or is_a_choice):
             rivals.append(name)
     return sorted(
         [*own, *rivals, *(rival for one in own for rival in _choices(reply.text, one))], key=lambda one: one.start
     )
+
+
+def _goes_on(reply: Reply, one: Mention, asked: set[str]) -> bool:
+    """Into a longer name, as its capitals or its bold type show."""
+    following = re.compile(r" ([A-Za-z][a-z]+)\b").match(reply.text, one.end)
+    if not following or following[1].casefold() in asked:
+        return False
+    is_bold = following.end() in reply.ends_of_bold and reply.is_bold(one)
+    return is_bold or (following[1].istitle() and not reply.at(one).islower())
 
 
 def _words(text: str) -> set[str]:

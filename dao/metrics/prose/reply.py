@@ -32,6 +32,7 @@ class Reply:
             done = one.end()
         self.text = plain + text[done:]
         self._starts = [0, *(one.end() for one in _SENTENCE_END.finditer(self.text)), len(self.text) + 1]
+        self.ends_of_bold = {span.stop for span in self._bold}
         self._brackets = [range(*one.span()) for one in _BRACKETS.finditer(self.text)]
 
     @cached_property

@@ -18,7 +18,10 @@ from dao.wording import listing
 
 _TRUTHS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 _PERCENTAGE = re.compile(r"%|\bper ?cent|\bpct\b", re.IGNORECASE)
-_SHARE = re.compile(r"\b(?:rate|share|proportion|fraction|margin|growth|probability)\b", re.IGNORECASE)
+_SHARE = re.compile(
+    r"\b(?:rate|share|proportion|fraction|margin|growth|probability|change|discount|yield|return|accuracy|churn|increase|utili[sz]ation|occupancy|cagr|roi)\b",
+    re.IGNORECASE,
+)
 
 
 class Reading(NamedTuple):
@@ -68,7 +71,10 @@ def read_value(reply: Reply, wanted: Wanted, taken: Sequence[Mention] = ()) -> R
     texts = list({one.value: reply.at(one) for one in given}.values())
     quoted, has_golds = listing([f"“{one_line(text, 60)}”" for text in texts]), any(map(is_right, mentions))
     if given and all(map(is_right, given)):
-        if any(choice.is_hedged(reply, one, [other for other in mentions if not is_right(other)]) for one in given):
+        rivals = [other for other in mentions if not is_right(other)]
+        if choice.is_contested(reply, given[0], rivals):
+            return Reading("unclear", f"It names {quoted}, and then a value that may be its answer instead.", texts)
+        if any(choice.is_hedged(reply, one, rivals) for one in given):
             return Reading(
                 "unclear", f"It names {quoted}, but only as a bound, a guess or one of several choices.", texts
             )
@@ -124,6 +130,8 @@ def _numbers(reply: Reply, wanted: Wanted) -> list[Mention]:
     for is_unlikely in kinds:
         likely = [one for one in found if not is_unlikely(one) or choice.weight(reply, one) >= choice.Weight.BOLD]
         found = likely if any(choice.weight(reply, one) for one in likely) else found
+    if re.match(r"None[.,:]", reply.text):
+        return [*zeros_in(reply.text)[:1], *found]
     is_stated = reply.doubts or any(
         choice.weight(reply, one) and not kinds[0](one) and not kinds[1](one) for one in found
     )
@@ -149,6 +157,8 @@ def _meanings(one: Mention, wanted: Wanted, reply: Reply) -> list[Decimal]:
     number, gold, question = cast(Decimal, one.value), cast(Mention, wanted.number), reply.question
     if cast(Decimal, gold.value) < 0 < number and FALL.search(" ".join(reply.clause(one))):
         number = number.copy_negate()
+    if one.is_percentage and not (_speaks_of_a_percentage(wanted, question) or _SHARE.search(question)):
+        return []
     if one.is_percentage == gold.is_percentage or not _speaks_of_a_percentage(wanted, question):
         return [number]
     return [number, number.scaleb(-2 if one.is_percentage else 2)]
@@ -169,7 +179,7 @@ def _near_miss(reply: Reply, one: Mention, wanted: Wanted) -> str | None:
         return f"The date {unclear} is ambiguous: its day may come first, or its month."
     if wanted.date and not one.value:
         return f"The date “{text}” has no year."
-    if wanted.number and one.is_percentage and wanted.is_near(cast(Decimal, one.value).scaleb(-2)):
+    if wanted.number and one.is_percentage and any(wanted.is_near(cast(Decimal, one.value).scaleb(n)) for n in (0, -2)):
         return f"It gives {text} for gold's {wanted.cell}, but neither the question nor gold speaks of a percentage."
     return None
 

@@ -10,7 +10,8 @@ _OPENS_A_CLAUSE = r"\A\W*|(?<=[:,—] )|(?<=—)|(?<=is |so )|(?<=[.!\n]\s)"
 _STANDS_ALONE = r"\s*(?:[^\w\s]|\Z|\n)| (?:it|there|they|we|and|or)\b"
 _YES_OR_NO = re.compile(rf"(?:{_OPENS_A_CLAUSE})(?:({_YES})|({_NO}))(?={_STANDS_ALONE})", re.IGNORECASE)
 _SHORT = re.compile(
-    r"(?:it|they|there|we|he|she) \w+(?:n't| not)?\W*|(?:not (?:quite|yet|all|every)|nobody|none|no one)\b.*",
+    r"(?:it|they|there|we|he|she) \w+(?:n't| not)?(?:\W*|[:,;—].*)|"
+    r"(?:not (?:quite|yet|all|every)|nobody|none|no one)\b.*",
     re.IGNORECASE,
 )
 _EMPHASIS = re.compile(r"\b(?:did|does|do|indeed)\b", re.IGNORECASE)
@@ -24,7 +25,10 @@ def truth_in(reply: Reply) -> bool | None:
     said = {bool(one[1]) for one in [one for one in found if one.start(one.lastindex or 0) in reply.marked] or found}
     if said:
         return said.pop() if len(said) == 1 else None
-    first, asked = reply.at(reply.sentence(0)).strip(), stems(reply.question)
+    first, asked = (
+        reply.at(reply.sentence(0)).strip(),
+        stems(re.sub(r"\b(?:between|from|in) [0-9].*", "", reply.question)),
+    )
     is_denial = is_negative(first) and not is_negative(reply.question)
     # “Sales fell in March” has most words of “Did sales rise in March?”, so a plain yes needs them all.
     needed = 0.6 if is_denial else 0.75 if _EMPHASIS.search(first) else 1
