@@ -55,6 +55,14 @@ class Keys:
                 contents[link.table] = [row for row in contents[link.table] if not _dangles(row, link, parents)]
         return contents
 
+    def loosened(self, contents: Contents, used: set[tuple[str, str]]) -> Contents:
+        """With nulls for the references that no query uses, so that they keep no row from being cut."""
+        contents = dict(contents)
+        for link in self._among(contents):
+            if self._is_free(link, used) and self._is_optional(link):
+                contents[link.table] = [_with(row, link.own, (None,) * len(link.own)) for row in contents[link.table]]
+        return contents
+
     def completed(self, contents: Contents, used: set[tuple[str, str]]) -> Contents | None:
         """With the rows of other tables that its foreign keys need: as few as can be. `used` columns stay as they are.
 
@@ -76,14 +84,22 @@ class Keys:
         row, parents = contents[link.table][number], [_part(one, link.theirs) for one in contents[link.parent]]
         if not _dangles(row, link, parents):
             return
-        names = [list(self._data.columns[link.table])[position] for position in link.own]
-        is_unused = not any((link.table, name) in used for name in names)
-        is_in_a_key = any(set(names) & set(key) for key in self._data.unique_keys[link.table])
-        is_optional = not {*names} & {*self._data.required(link.table)}
-        if is_unused and not is_in_a_key and (parents or is_optional):
-            contents[link.table][number] = _with(row, link.own, (None,) * len(names) if is_optional else parents[0])
+        is_optional = self._is_optional(link)
+        if self._is_free(link, used) and (parents or is_optional):
+            contents[link.table][number] = _with(row, link.own, (None,) * len(link.own) if is_optional else parents[0])
         else:
             contents[link.parent].append(self._new_row(link.parent, contents, link.theirs, _part(row, link.own)))
+
+    def _is_free(self, link: Link, used: set[tuple[str, str]]) -> bool:
+        """Its columns are in no query and in no key, so any value will do."""
+        in_keys = {name for key in self._data.unique_keys[link.table] for name in key}
+        return not any((link.table, name) in used or name in in_keys for name in self._names(link))
+
+    def _is_optional(self, link: Link) -> bool:
+        return not {*self._names(link)} & {*self._data.required(link.table)}
+
+    def _names(self, link: Link) -> list[str]:
+        return [list(self._data.columns[link.table])[position] for position in link.own]
 
     def _new_row(self, table: str, contents: Contents, positions: tuple[int, ...], values: Row) -> Row:
         """A row of the real data that can take these values, and repeats no key."""

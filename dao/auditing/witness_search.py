@@ -66,7 +66,7 @@ class WitnessSearch:
                 continue
             has_run = True
             if self._differ(results, self._case) and self._shows_a_difference(contents):
-                if witness := self._confirmed(self._cut_down(contents)):
+                if witness := self._confirmed(self._cut_down(self._keys.loosened(contents, self.used_columns))):
                     return witness
                 if (candidates := candidates + 1) == _MOST_CANDIDATES:
                     break
