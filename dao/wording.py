@@ -81,3 +81,7 @@ def quoted_code(text: str, most: int = 120) -> str:
     """On one line and between backticks, which pages show as code."""
     line = " ".join(text.replace("`", '"').split())
     return f"`{line if len(line) <= most else line[: most - 1] + '…'}`"
+
+
+def share(value: float | None, bounds: tuple[float, float] | None) -> str:
+    return percent(value) + (f"; 95% interval {percent(bounds[0])} to {percent(bounds[1])}" if bounds else "")

@@ -29,7 +29,7 @@ jobs:
         run: dao eval hasty careful planner
       - name: Build the site
         run: dao build --out site
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
       - name: Gate
@@ -48,4 +48,4 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

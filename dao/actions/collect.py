@@ -57,7 +57,8 @@ def collect_spans(
         return []
     imported = import_runs([file], runs_dir, run_id, progress, dataset)
     if out is None:  # So that the next collection starts anew.
-        file.rename(file.with_stem(f"{file.stem}-{now().strftime(RUN_ID_TIME)}-{os.getpid()}"))
+        kept = file.rename(file.with_stem(f"{file.stem}-{now().strftime(RUN_ID_TIME)}-{os.getpid()}"))
+        progress.advance("Collecting", 1, 1, f"The spans are now in {kept}.")
     return imported
 
 

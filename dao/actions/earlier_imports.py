@@ -32,7 +32,10 @@ class ImportedRun(NamedTuple):
             made += f" The dataset has no question for {listing(record.unmatched, 5)}, which is kept and not scored."
         if self.earlier is None:
             return made
-        if record and _is_same_file(self.earlier, record):
+        before = self.earlier.imported
+        if record and (
+            _is_same_file(self.earlier, record) or (before and bool(before.dataset) != bool(record.dataset))
+        ):
             return f"{made} It is a new run, since the questions are not those of {self.earlier.id}."
         return f"{made} It is a new run, since {source} is not what {self.earlier.id} was made of."
 

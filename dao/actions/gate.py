@@ -4,11 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from dao.comparing.comparison import RunComparison, compare_with_baseline
+from dao.comparing.repeats import repeated_run
 from dao.comparing.verdicts import SCRIPTED
 from dao.decisions.catalog import Catalog, open_decision
 from dao.decisions.decision import Decision, resolve
@@ -19,7 +21,7 @@ from dao.decisions.receipts import Receipts
 from dao.decisions.results import RulesetResult
 from dao.decisions.shapes import UPSTREAM_API_VERSION, canonical_digest
 from dao.errors import DaoError, FileError
-from dao.evaluation.summary import Summary
+from dao.evaluation.summary import Summary, summarise
 from dao.notices import Notice, TextOrNotice
 from dao.progress import SILENT, Progress
 from dao.reading.reader import RunReader
@@ -60,11 +62,17 @@ class GateReport(BaseModel):
     comparison: RunComparison | None
 
 
-def gate(run: RunReader, baseline: Sequence[RunReader], limits: GateLimits, progress: Progress = SILENT) -> GateReport:
-    """Judges the run by the limits, and stores the decision in it where it can."""
-    decision = _decision(limits, bool(baseline))
-    summary = run.evaluation.summary if run.evaluation else None
-    comparison = compare_with_baseline(baseline, [[run]])[0] if baseline else None
+def gate(
+    run: RunReader,
+    baseline: Sequence[RunReader],
+    limits: GateLimits,
+    progress: Progress = SILENT,
+    repeats: Sequence[RunReader] = (),
+) -> GateReport:
+    """Judges the run, with any further `repeats` of it, and stores the decision in it where it can."""
+    decision, runs = _decision(limits, bool(baseline)), [run, *repeats]
+    summary = _summary(runs)
+    comparison = compare_with_baseline(baseline, [runs])[0] if baseline else None
     parts = {"run": summary, "comparison": comparison}
     given = map_texts({key: part.model_dump(mode="json") for key, part in parts.items() if part}, mask)
     digest = canonical_digest([decision.ruleset.digest, to_json(given)])
@@ -76,13 +84,14 @@ def gate(run: RunReader, baseline: Sequence[RunReader], limits: GateLimits, prog
         progress.warn(f"The gate's result is not stored in the run. {error}")
 
     result = decided.result.spec
-    doubts = [*decided.causes, *_doubts(run, baseline, comparison), *_unknown_rules(decision, given)]
+    doubts = [*decided.causes, *_doubts(runs, baseline, comparison), *_unknown_rules(decision, given)]
+    doubts += _for_missing_tasks(decision, given, summary)
     stated = result.outcome if result.status in ("completed", "defaulted") else "review"
     if stated not in _OUTCOMES:
         raise DaoError(f"{decision.ruleset} gave {to_json(stated)}, and a gate's outcomes are pass, fail and review.")
     return GateReport(
         outcome="review" if doubts and stated == "pass" else stated,
-        run_id=run.id,
+        run_id=summary.run_id if summary else run.id,
         rules=list(_true_rules(decision, given)),
         doubts=list(dict.fromkeys(doubts)),
         cautions=list(dict.fromkeys(_cautions(run, summary, comparison))),
@@ -90,6 +99,41 @@ def gate(run: RunReader, baseline: Sequence[RunReader], limits: GateLimits, prog
         summary=summary,
         comparison=comparison,
     )
+
+
+def _summary(runs: Sequence[RunReader]) -> Summary | None:
+    """Of repeats, the score is the mean of each task's mean, and a task is perfect if it always was."""
+    scored = [run.evaluation for run in runs if run.evaluation]
+    if len(runs) == 1 or not scored:
+        return scored[0].summary if scored else None
+    group = repeated_run(",".join(run.id for run in runs), runs)
+    summary = summarise(group.name, scored[0].record, [row for one in scored for row in one.tasks.values()])
+    overall, whole = summary.overall, [one.summary.dataset_score for one in scored]
+    overall.total_tasks, overall.scored_tasks = len({task_id for one in scored for task_id in one.tasks}), group.tasks
+    overall.average_score, overall.average_score_ci95, overall.perfect_tasks = (
+        group.score,
+        group.score_ci95,
+        group.always_perfect,
+    )
+    summary.absent_tasks = max(one.record.absent_tasks for one in scored)
+    means = (
+        one.summary.overall.average_score or 0 if mean is None else mean
+        for one, mean in zip(scored, whole, strict=True)
+    )
+    summary.dataset_score = fmean(means) if any(mean is not None for mean in whole) else None
+    return summary
+
+
+def _for_missing_tasks(decision: Decision, given: Any, summary: Summary | None) -> Iterator[str]:
+    """The same rules, with each task that the run lacks as 0."""
+    if summary and summary.dataset_score is not None:
+        overall = given["run"]["overall"] | {"average_score": summary.dataset_score}
+        as_zeros = given | {"run": given["run"] | {"overall": overall}}
+        results = zip(_rule_results(decision, given), _rule_results(decision, as_zeros), strict=True)
+        if turned := [
+            rule.id for (rule, was), (_, holds) in results if was != holds and bool(holds) != (rule.outcome == "pass")
+        ]:
+            yield f"It meets {listing(turned)} only because tasks are missing. {summary.other_mean}"
 
 
 def _decision(limits: GateLimits, has_baseline: bool) -> Decision:
@@ -144,8 +188,11 @@ def _ruleset(limits: GateLimits, has_baseline: bool) -> dict[str, Any]:
     return {"apiVersion": UPSTREAM_API_VERSION, "kind": "DecisionRuleset", "metadata": about, "spec": spec}
 
 
-def _doubts(run: RunReader, baseline: Sequence[RunReader], comparison: RunComparison | None) -> Iterator[str]:
-    for reader in (run, *baseline):
+def _doubts(
+    runs: Sequence[RunReader], baseline: Sequence[RunReader], comparison: RunComparison | None
+) -> Iterator[str]:
+    run = runs[0]
+    for reader in (*runs, *baseline):
         if reader.unfinished:
             yield reader.unfinished
         elif reader.evaluation is None:
@@ -168,6 +215,12 @@ def _doubts(run: RunReader, baseline: Sequence[RunReader], comparison: RunCompar
         yield "No task could be paired with the baseline."
     if lacking := comparison.only_in_a:
         yield f"{run.id} lacks {count(len(lacking), 'task')} of the baseline: {listing(lacking)}."
+    for side, other in (runs, baseline), (baseline, runs):
+        # Under --all-tasks such a task is paired, with a 0 that says nothing of the agent.
+        ran = {row.task_id for reader in other for row in reader.rows if row.status != "absent"}
+        for reader in side:
+            if absent := [row.task_id for row in reader.rows if row.status == "absent" and row.task_id in ran]:
+                yield f"{reader.id} lacks {count(len(absent), 'task')} that the other side ran: {listing(absent)}."
     scored = {task_id for reader in baseline for task_id in reader.tasks if reader.why_unscored(task_id) is None}
     if unpaired := [one for one in comparison.unpaired if one.task_id in scored]:
         yield f"{listing([one.task_id for one in unpaired])} could not be paired: {unpaired[0].reason}."

@@ -24,6 +24,7 @@ def gate_summary(report: GateReport, terms: Mapping[str, str] | None = None) -> 
         interval = f"95% interval {wording.interval(overall.average_score_ci95)}"
         scoring = report.summary.settings
         sections.append(f"Score {mean} ({interval}); {overall.perfect_tasks:,} perfect. By the {scoring}.")
+        sections += filter(None, [report.summary.other_mean, report.summary.settling])
     if report.comparison:
         sections.append(prose(report.comparison.summary))
     # That something would have passed is no news beside a failure.

@@ -110,6 +110,9 @@ def _evaluate(run: RunFolder, options: EvaluationOptions, gold: GoldResults, pro
         progress.warn(f"{run.id} had its gold from {earlier.gold_root}, and is now scored on other gold.")
     elif earlier and earlier.database not in (None, scoring.dataset.database) and run.file(names.EVALUATION):
         progress.warn(f"{run.id} was scored on another database before. Those scores are now replaced.")
+    with suppress(FileError):
+        if (before := read_evaluation_record(run)) and before.settings.tolerance and not scoring.settings.tolerance:
+            progress.warn(f"{run.id} had --tolerance {before.settings.tolerance}, and is now scored without it.")
     with EVALUATIONS.drafting(run, progress) as draft:
         summary, problems = draft_evaluation(run, scoring, gold, draft, progress)
         if scoring.baseline_elsewhere and (folder := options.output_dir):

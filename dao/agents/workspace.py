@@ -28,6 +28,8 @@ class Journal(Protocol):
     @property
     def answer(self) -> AnswerTable | None: ...
 
+    def notice(self, text: str) -> None: ...
+
     async def begin_step(self, step: Step) -> None: ...
 
     async def finish_step(self, answer: AnswerTable | None = None) -> None: ...
@@ -80,6 +82,8 @@ async def ask_model(work: Workspace, tools: Sequence[type[Tool]], directive: str
     directive, work.pending_message = f"{work.pending_message}\n{directive}".strip(), ""
     briefing = replace(work.briefing, tools=work.toolbox.specs(tools), directive=directive)
     reply = await work.model.reply(briefing, work.journal.steps)
+    if reply.notice:
+        work.journal.notice(reply.notice)
     distinct: dict[str, ToolCall] = {}
     for call in reply.calls:
         distinct.setdefault(json.dumps([call.name, call.arguments], sort_keys=True), call)
@@ -104,6 +108,7 @@ async def ask_model(work: Workspace, tools: Sequence[type[Tool]], directive: str
         llm_seconds=round(time.monotonic() - started, 4),
         input_tokens=reply.input_tokens,
         output_tokens=reply.output_tokens,
+        cached_tokens=reply.cached_tokens,
         extra=reply.extra | {key: remark for key, remark in remarks.items() if remark},
     )
 

@@ -1,15 +1,17 @@
 """`dao ask`: finds what a question is about, and has the fitting answer written."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from pydantic import BaseModel, Field
 
-from dao.ask import cohort_answers, comparison_answers, run_answers, task_answers
-from dao.ask.intents import Scope, read_question
+from dao.ask import across_runs, cohort_answers, comparison_answers, run_answers, task_answers
+from dao.ask.intents import Scope, is_a_word_of_the_rules, read_question
 from dao.ask.sources import CitedSources, Derivation, RunSources
 from dao.ask.task_answers import Lines
+from dao.comparing.repeats import repeated_run
 from dao.comparing.verdicts import SCRIPTED
 from dao.errors import DaoError
 from dao.notices import Notice, TextOrNotice, joined
@@ -53,12 +55,37 @@ class Question:
     run_was_named: bool = True
 
 
+def ask_each(runs: Sequence[RunFolder], question: Question, readers: ReaderCache) -> Answer:
+    """For the repeats of a run. Citations are relative to the first."""
+    first = ask(runs[0], question, readers)
+    if len(runs) == 1 or first.intent is None or across_runs.ABOUT_ALL_RUNS.search(question.text):
+        return first
+    answers = [first, *(ask(run, question, readers) for run in runs[1:])]
+    whole = [repeated_run(runs[0].path.name.rpartition("-r")[0], [*map(readers, runs)]).in_words] * (
+        first.intent in ("score", "summary")
+    )
+    citations = [
+        one.model_copy(update={"path": f"../{run.path.name}/{one.path}" if run is not runs[0] else one.path})
+        for run, answer in zip(runs, answers, strict=True)
+        for one in answer.citations
+    ]
+    text = joined([*whole, *dict.fromkeys(answer.answer for answer in answers)], "\n\n")
+    return Answer(
+        intent=first.intent,
+        answer=text,
+        citations=citations,
+        derivations=[one for it in answers for one in it.derivations],
+    )
+
+
 def ask(run: RunFolder, question: Question, readers: ReaderCache) -> Answer:
     """Answers the question, or declines it and names the nearest that can be answered."""
     if len(question.text) > LONGEST_QUESTION:
         raise DaoError(f"A question may have {LONGEST_QUESTION} characters. Ask one thing at a time.")
     if question.cohort and question.against:
         raise DaoError(Notice("cohort_or_against"))
+    if across_runs.ABOUT_ALL_RUNS.search(question.text) and not question.cohort and not question.against:
+        return _across_runs(readers(run), question.text)
     asked = run
     run, against, text = _runs_meant(run, question)
     reader = readers(run)
@@ -69,9 +96,7 @@ def ask(run: RunFolder, question: Question, readers: ReaderCache) -> Answer:
     scope: Scope = "cohort" if question.cohort else "against" if against else "task" if tasks else "run"
     reading = read_question(text, scope)
     if reading.intent is None:
-        nearest = [intent.example for intent in reading.nearest]
-        declined = "No rule fits that question, and a guess could mislead. The nearest that can be answered:"
-        return Answer(intent=None, answer="\n- ".join([declined, *nearest]), nearest=nearest)
+        return _declined([intent.example for intent in reading.nearest])
     if unknown := [task for task in tasks if task not in reader.tasks]:
         remedy = suggest(unknown[0], list(reader.tasks))
         return Answer(intent=reading.intent, answer=f"{run.id} has no {unknown[0]}. {remedy}")
@@ -81,6 +106,18 @@ def ask(run: RunFolder, question: Question, readers: ReaderCache) -> Answer:
     if reading.intent not in (known := _ABOUT_WHOLE_RUNS.setdefault(reader, {})):
         known[reading.intent] = answer_intent(reader, reading.intent, [])
     return known[reading.intent]
+
+
+def _declined(nearest: list[str]) -> Answer:
+    declined = "No rule fits that question, and a guess could mislead. The nearest that can be answered:"
+    return Answer(intent=None, answer="\n- ".join([declined, *nearest]), nearest=nearest)
+
+
+def _across_runs(reader: RunReader, text: str) -> Answer:
+    if (intent := across_runs.intent_across_runs(text)) is None or _without_task_ids(text, reader)[1]:
+        return _declined(across_runs.EXAMPLES)
+    lines = across_runs.answer_across_runs(RunSources(reader, reader.run, cited := CitedSources()), intent)
+    return Answer(intent=intent, answer=joined(map(mask, list(lines)), "\n"), citations=list(cited.citations))
 
 
 def answer_intent(
@@ -154,7 +191,9 @@ def _runs_meant(run: RunFolder, question: Question) -> tuple[RunFolder, RunFolde
         (word, other), is_compared = mentions[0], as_baseline or re.search(r"compar\w+ (to|with) ", text)
         if is_compared and against is None and not question.cohort:
             against = other
-        elif not question.run_was_named and (against is None or against.path != other.path):
+        elif (not question.run_was_named or _is_meant_as_a_run(text, word)) and (
+            against is None or against.path != other.path
+        ):
             run = other
     for word, other in sorted(mentions, key=lambda mention: -mention[0].start()):
         role = "run" if other.path == run.path else "baseline" if against and other.path == against.path else word[0]
@@ -162,6 +201,13 @@ def _runs_meant(run: RunFolder, question: Question) -> tuple[RunFolder, RunFolde
     if against and against.path != run.path:
         run, against = distinct_ids([run, against])
     return run, against, text
+
+
+def _is_meant_as_a_run(text: str, word: re.Match[str]) -> bool:
+    """A run may be called `baseline` or `failed`, and those words are seldom names."""
+    return not is_a_word_of_the_rules(word[0]) or bool(
+        re.search(r"\b(?:in|of|for|run|did|does) $", text[: word.start()])
+    )
 
 
 def _without_task_ids(text: str, reader: RunReader) -> tuple[str, list[str]]:

@@ -184,7 +184,11 @@ def _scores(task: RerunTask) -> str:
 
 
 def _rate(rate: Rate | None) -> str:
-    return f"{rate.count:,} of {count(rate.of, 'task')} ({wording.percent(rate.share)})" if rate else "an unknown share"
+    return (
+        f"{rate.count:,} of {count(rate.of, 'task')} ({wording.share(rate.share, rate.ci95)})"
+        if rate
+        else "an unknown share"
+    )
 
 
 _NAMED = (

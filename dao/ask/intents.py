@@ -93,6 +93,10 @@ def _weigh(text: str, unknown: int, intents: list[Intent], scopes: set[str | Non
     return IntentMatch("what_changed" if is_a_change else intent.name, nearest, best)
 
 
+def is_a_word_of_the_rules(word: str) -> bool:
+    return word.isalpha() and not _rules().language.read(word)[1]
+
+
 def all_intents() -> list[Intent]:
     return [*_rules().run, *_rules().cohort]
 

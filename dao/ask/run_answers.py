@@ -46,7 +46,8 @@ def score(run: RunSources) -> Lines:
         return
     mean = f"{wording.score(run.overall('average_score'), 3)} on {count(run.overall('scored_tasks'), 'task')}"
     interval = wording.interval(run.overall("average_score_ci95"))
-    perfect = f"{run.overall('perfect_tasks'):,} perfect ({wording.percent(run.overall('perfect_rate'))})"
+    share = wording.share(run.overall("perfect_rate"), run.overall("perfect_rate_ci95"))
+    perfect = f"{run.overall('perfect_tasks'):,} perfect ({share})"
     yield f"{run.id} scores {mean} (95% interval {interval}), with {perfect}."
     yield from run.reader.evaluation.summary.besides if run.reader.evaluation else ()
     yield from audit_answers.beside_the_score(run)

@@ -18,7 +18,7 @@ def list_(reference: options.RunReference, task_id: TaskId = None, common: Commo
     from dao.cli import printing
     from dao.execution.checkpoints import list_checkpoints
 
-    run = common.open_run(reference)
+    run = common.open_live_run(reference)
     reviews = list_checkpoints(run, task_id)
     exit_if_json(common.as_json, reviews)
     waiting = [review.checkpoint for review in reviews if review.intervention is None]
@@ -58,7 +58,7 @@ def _answer(reference: str, task_id: str | None, common: CommonFlags, **answer: 
     from dao.execution.checkpoints import answer_checkpoint
     from dao.store.checkpoints import Intervention
 
-    run = common.open_run(reference)
+    run = common.open_live_run(reference)
     result = answer_checkpoint(run, task_id, Intervention(by="human", **answer))
     exit_if_json(common.as_json, result, 0 if result.won else 1)
     if not result.won:

@@ -68,7 +68,7 @@ def ask(
 
     baseline = common.open_run(against) if against else None
     question = answering.Question(" ".join(words), task_id, baseline, about_cohort, run_was_named=bool(reference))
-    answer = answering.ask(common.open_run(reference or "latest"), question, ReaderCache(WITH_GOLD))
+    answer = answering.ask_each(common.open_group(reference or "latest"), question, ReaderCache(WITH_GOLD))
     exit_if_json(common.as_json, answer)
     say(answer.answer)
     sources = [*dict.fromkeys(one.command for one in answer.derivations), *map(str, answer.citations)]

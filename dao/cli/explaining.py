@@ -28,19 +28,22 @@ def explain(
     from dao.reading.explained import explained_run
     from dao.reading.reader import RunReader
 
-    run = common.open_run(reference)
+    runs = common.open_group(reference)
     with show_progress() as progress:
-        explain_run(run, ExplainOptions(dataset.choice(), task_id, seconds, None, replay, sandbox), progress)
-    reader = RunReader(run.again(), WITH_GOLD)
-    result = explained_run(reader, task_id)
-    exit_if_json(common.as_json, result)
-    if task_id is None:
-        printing_causes.print_explained(result, reader.causes)
-    elif result.tasks:
-        printing_causes.print_explanation(result.tasks[0], with_heading=True)
-    else:
-        why = reader.why_unscored(task_id)
-        say(f"{task_id} {why}, so there is nothing to explain." if why else f"{task_id} didn't fail.")
-    say_each(result.open_ends, "dim")
+        for run in runs:
+            explain_run(run, ExplainOptions(dataset.choice(), task_id, seconds, None, replay, sandbox), progress)
+    readers = [RunReader(run.again(), WITH_GOLD) for run in runs]
+    results = [explained_run(reader, task_id) for reader in readers]
+    exit_if_json(common.as_json, results if runs[1:] else results[0])
+    for reader, result in zip(readers, results, strict=True):
+        say_each([f"\n{reader.id}:"] * (len(runs) > 1), "bold")
+        if task_id is None:
+            printing_causes.print_explained(result, reader.causes)
+        elif result.tasks:
+            printing_causes.print_explanation(result.tasks[0], with_heading=True)
+        else:
+            why = reader.why_unscored(task_id)
+            say(f"{task_id} {why}, so there is nothing to explain." if why else f"{task_id} didn't fail.")
+        say_each(result.open_ends, "dim")
     if task_id is None and result.tasks:
         common.suggest("explain", reference, next(cause.tasks[0] for cause in reader.causes.causes if cause.tasks))

@@ -8,7 +8,6 @@ import typer
 from dao.cli import options
 from dao.cli.options import COMMON, CommonFlags, command_line, flag, option
 from dao.cli.terminal import LogProgress, exit_if_json, print_error, print_json, say, show_progress
-from dao.errors import DaoError
 from dao.wording import count, listing
 
 
@@ -29,10 +28,8 @@ def gate(
     from dao.actions.gate_summary import gate_summary
 
     judged, *others = open_sides([reference, *([] if baseline is None else [baseline])], common.runs_dir)
-    if len(judged) > 1:
-        raise DaoError("A gate judges one run. Only --baseline may be several.")
     limits = gating.GateLimits(min_score, max_regressions, ruleset)
-    report = gating.gate(judged[0], others[0] if others else [], limits, LogProgress(with_notes=False))
+    report = gating.gate(judged[0], others[0] if others else [], limits, LogProgress(with_notes=False), judged[1:])
     if summary:
         summary.parent.mkdir(parents=True, exist_ok=True)
         with summary.open("a", encoding="utf-8", errors="replace") as file:

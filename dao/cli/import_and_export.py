@@ -101,6 +101,8 @@ def export(
     from dao.actions.export_traces import export_atif
 
     with show_progress() as progress:
-        result = export_atif(common.open_run(reference), out, progress)
-    exit_if_json(common.as_json, result)
-    say(f"Wrote {count(len(result.files), 'file')} of ATIF-v1.7 to {result.folder}.")
+        runs = common.open_group(reference)
+        results = [export_atif(run, out / run.path.name if runs[1:] else out, progress) for run in runs]
+    exit_if_json(common.as_json, results if runs[1:] else results[0])
+    for result in results:
+        say(f"Wrote {count(len(result.files), 'file')} of ATIF-v1.7 to {result.folder}.")

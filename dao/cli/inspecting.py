@@ -2,7 +2,7 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,6 +12,11 @@ from dao.cli.terminal import exit_if_json, say, say_each, show_progress
 from dao.reading.disclosure import WITH_GOLD
 from dao.store import names
 from dao.wording import count
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from dao.reading.reader import RunReader
 
 
 def runs(common: CommonFlags = COMMON) -> None:
@@ -37,11 +42,16 @@ def show(
 ) -> None:
     """Summarise a run, or show one task's diagnosis, diff and steps."""
     from dao.cli import printing
+    from dao.cli.printing_runs import print_repeats
+    from dao.comparing.repeats import with_its_repeats
     from dao.reading.explained import open_ends
     from dao.reading.reader import RunReader
     from dao.reading.task_views import view_run, view_task
 
-    reader = RunReader(common.open_run(reference), WITH_GOLD)
+    reader, *others = (RunReader(run, WITH_GOLD) for run in common.open_group(reference))
+    if others:
+        _show_repeats(reference, [reader, *others], task_id, common)
+        return
     if task_id:
         task = view_task(reader, task_id)
         exit_if_json(common.as_json, task)
@@ -52,6 +62,8 @@ def show(
     run = view_run(reader)
     exit_if_json(common.as_json, run)
     printing.print_run(run)
+    if repeated := with_its_repeats(reader):
+        print_repeats(repeated)
     say_each(open_ends(reader) if not run.stale else (), "dim")
     if run.status in ("stopped", "interrupted"):
         common.suggest("resume", reference)
@@ -65,6 +77,24 @@ def show(
         common.suggest("eval", reference, *needs_dataset)
     elif run.task_lines:
         common.suggest("show", reference, run.task_lines[0].task_id)
+
+
+def _show_repeats(name: str, readers: "Sequence[RunReader]", task_id: str | None, common: CommonFlags) -> None:
+    from dao.cli import printing, printing_runs
+    from dao.comparing.repeats import repeated_run
+    from dao.reading.task_views import view_task
+
+    if task_id:
+        having = [reader for reader in readers if task_id in reader.tasks] or readers
+        exit_if_json(common.as_json, tasks := [view_task(reader, task_id) for reader in having])
+        for reader, task in zip(having, tasks, strict=True):
+            printing.print_task(task, reader.overview, with_steps=False)
+            say()
+        return
+    exit_if_json(common.as_json, repeated := repeated_run(name, readers))
+    printing_runs.print_runs([reader.overview for reader in readers])
+    printing_runs.print_repeats(repeated)
+    common.suggest("show", readers[0].id)
 
 
 def check(

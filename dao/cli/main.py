@@ -15,6 +15,7 @@ from dao.cli import (
     checkpoints,
     comparing,
     deciding,
+    doctor,
     evidence,
     explaining,
     gate_and_triage,
@@ -58,6 +59,7 @@ _add_commands(app, build=score_and_build.build, serve=score_and_build.serve, run
 _add_commands(app, explain=explaining.explain, audit=auditing.audit)
 _add_commands(app, compare=comparing.compare, cohort=comparing.cohort, ask=comparing.ask)
 _add_commands(app, pack=evidence.pack, verify=evidence.verify, gate=gate_and_triage.gate, triage=gate_and_triage.triage)
+_add_commands(app, doctor=doctor.doctor)
 _add_commands(app, import_=import_and_export.import_, collect=import_and_export.collect)
 _add_commands(app, export=import_and_export.export, mcp=mcp.mcp)
 

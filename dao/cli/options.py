@@ -62,6 +62,16 @@ class CommonFlags:
 
         return open_run(reference, self.runs_dir)
 
+    def open_group(self, reference: str) -> list["RunFolder"]:
+        from dao.store.runs import distinct_ids, open_group
+
+        return distinct_ids(open_group(reference, self.runs_dir))
+
+    def open_live_run(self, reference: str) -> "RunFolder":
+        """Repeats run in turn, so of a group it is the first that has not finished."""
+        runs = self.open_group(reference)
+        return next((run for run in runs if run.status != "finished"), runs[-1])
+
     def suggest(self, *words: str) -> None:
         """Prints the command to type next."""
         say(f"\nNext: {command_line(self.runs_dir, *words)}")

@@ -22,7 +22,7 @@ from dao.traces.foreign_json import as_text
 from dao.traces.trace import Step
 from dao.wording import UNKNOWN, count, score
 
-_SHOWN_ROWS, _SHOWN_COLUMNS = 20, 8
+_SHOWN_ROWS, _SHOWN_COLUMNS, _SHOWN_STEPS, _LONGEST_ID = 20, 8, 25, 36
 _SIGNS = {"equal": "=", "different": "≠", "missing": "−", "extra": "+"}
 
 
@@ -40,9 +40,6 @@ def print_summary(summary: Summary, run: RunOverview, scripted: bool = False, mo
         say(f"Not scored in {summary.run_id}: {unscored:,} of {count(overall.total_tasks, 'task')}; see dao show.")
     if failed := summary.failure_analysis.metric_errors:
         say(f"The metric failed on {count(failed, 'task')}.", "yellow")
-    if summary.absent_tasks:
-        treatment = "They count as 0." if summary.all_tasks else "--all-tasks counts them as 0."
-        say(f"The run lacks {summary.absent_tasks:,} of the dataset's {summary.dataset_tasks:,} tasks. {treatment}")
     print_causes(run.causes, most_causes)
 
 
@@ -78,7 +75,9 @@ def print_run(run: RunView) -> None:
     for task in run.task_lines:
         values = (score(metric.values.get(task.task_id)) for metric in metrics)
         doubt = f"[Doubtful: {task.mark}] " * bool(task.doubts)
-        rows.append([task.task_id, score(task.score), *values, f"{doubt}{task.why or 'Answered; not scored.'}"])
+        rows.append(
+            [_shortened(task.task_id), score(task.score), *values, f"{doubt}{task.why or 'Answered; not scored.'}"]
+        )
     print_table(["Task", "Score", *(one.name for one in metrics), "Diagnosis"], rows, wrapping=[2 + len(metrics)])
 
 
@@ -93,6 +92,13 @@ def print_plan(checkpoint: Checkpoint, error: bool = False) -> None:
     say_each((f"  {line}" for line in checkpoint.plan.lines()[len(checkpoint.plan.steps) :]), error=error)
     if checkpoint.screening:
         say(str(checkpoint.screening), "yellow", error)
+
+
+def _shortened(task_id: str) -> str:
+    """Long ids often differ only at one end."""
+    return (
+        task_id if len(task_id) <= _LONGEST_ID else f"{task_id[: _LONGEST_ID // 2]}…{task_id[1 - _LONGEST_ID // 2 :]}"
+    )
 
 
 def print_task(task: TaskView, run: RunOverview, with_steps: bool = True) -> None:
@@ -124,8 +130,16 @@ def print_task(task: TaskView, run: RunOverview, with_steps: bool = True) -> Non
         header, *rows = ([one_line(cell, 60) for cell in row[:_SHOWN_COLUMNS]] for row in shown)
         print_table(header, rows)
     print_doubts(task)
-    for step in task.trace.steps if task.trace and with_steps else ():
-        _print_step(step)
+    steps = task.trace.steps if task.trace and with_steps else []
+    for number, step in enumerate(steps):
+        if number < _SHOWN_STEPS or number >= len(steps) - _SHOWN_STEPS:
+            _print_step(step)
+        elif number == _SHOWN_STEPS:
+            left_out = steps[_SHOWN_STEPS:-_SHOWN_STEPS]
+            failed = sum(one.failed for one in left_out)
+            say(
+                f"\n{count(len(left_out), 'step')} left out here, of which {failed:,} failed. --json has all.", "yellow"
+            )
 
 
 def print_queries(queries: dict[str, str | None], dialect: str = "") -> None:
@@ -162,7 +176,7 @@ def _print_step(step: Step) -> None:
     for call in step.calls:
         say(f"  → {one_line(call.name or '?', 80)} {one_line(as_text(call.arguments), 400)}")
         if call.ok is False:
-            say(f"  ✗ {one_line(call.error or as_text(call.output), 400)}", "red")
+            say(f"  ✗ {one_line(call.message or '', 400)}", "red")
         elif call.ok:
             say(f"  ← {one_line(as_text(call.output), 400)}")
     if step.detail is not None:

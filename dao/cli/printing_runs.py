@@ -1,10 +1,14 @@
 """The table of runs."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from dao.cli.terminal import print_table, say
+from dao.cli.terminal import print_section, print_table, say
 from dao.reading.overview import RunOverview
-from dao.wording import UNKNOWN, score
+from dao.wording import UNKNOWN, interval, listing, score
+
+if TYPE_CHECKING:
+    from dao.comparing.repeats import RepeatedRun
 
 
 def print_runs(runs: Sequence[RunOverview]) -> None:
@@ -22,6 +26,15 @@ def print_runs(runs: Sequence[RunOverview]) -> None:
     print_table(header, rows, wrapping=[0, len(header) - 1])
     for number, scoring in enumerate(scorings, 1):
         say(f"[{number}] {scoring}" if len(scorings) > 1 else f"Scored on {scoring}.", "dim")
+
+
+def print_repeats(run: "RepeatedRun") -> None:
+    say(f"\n{run.in_words}", "bold")
+    rows = ([str(it.k), score(it.pass_at_k), interval(it.pass_at_k_ci95), score(it.pass_all_k)] for it in run.chances)
+    print_section(["Tries, k", "pass@k", "95% interval", "pass^k"], rows)
+    if run.chances:
+        say("pass@k is the chance that one of k tries at a task is perfect, and pass^k that all are.", "dim")
+        say(f"Perfect only in some repeats: {listing(run.flaky_tasks, 12) or 'no task'}.")
 
 
 def _remarks(run: RunOverview) -> str:

@@ -106,14 +106,17 @@ def resume(
     workers: Workers = None,
     scheduler: Scheduler = None,
     detach: Detach = False,
+    retry_errors: Annotated[bool, flag("--retry-errors", "Also start over where a model request failed.")] = False,
     dataset: options.DatasetFlags = options.NO_DATASET,
     common: CommonFlags = COMMON,
 ) -> None:
     """Go on with a stopped or interrupted run. Each task starts from its last finished step."""
     from dao.execution.resume import ResumeRequest
 
-    request = ResumeRequest(common.open_run(reference).path, dataset.choice(), workers, scheduler)
-    run_and_report(request, detach, common.as_json)
+    runs = common.open_group(reference)
+    for run in [one for one in runs if retry_errors or one.status != "finished"] or runs[-1:]:
+        request = ResumeRequest(run.path, dataset.choice(), workers, scheduler, retry_errors)
+        run_and_report(request, detach, common.as_json)
 
 
 def cancel(reference: options.RunReference, common: CommonFlags = COMMON) -> None:
@@ -121,13 +124,13 @@ def cancel(reference: options.RunReference, common: CommonFlags = COMMON) -> Non
     from dao.execution.resume import cancel_run
     from dao.reading.reader import RunReader
 
-    stopped = cancel_run(common.open_run(reference))
+    stopped = cancel_run(common.open_live_run(reference))
     if common.as_json:
         print_json(RunReader(stopped, WITH_GOLD).overview)
     else:
         say(f"{stopped.id} is {stopped.status}. To go on: {command_line(common.runs_dir, 'resume', stopped.id)}")
         if stopped.manifest and (repeat := stopped.manifest.repeat):
-            say(f"The other unfinished repeats of {repeat.group} stop with it; resume each by its id.")
+            say(f"The other unfinished repeats of {repeat.group} stop with it. That name resumes them all.")
 
 
 def run_and_report(request: "Request", detached: bool, as_json: bool) -> None:
@@ -160,7 +163,7 @@ def run_and_report(request: "Request", detached: bool, as_json: bool) -> None:
             say(f"The steps so far are kept. To go on: {command_line(runs_dir, 'resume', overview.run_id)}", error=True)
         if stopped[0].stopped_by == "refused" and (config := prompt.runs[0].config):
             key = config.metadata.secret_sources.get("model.api_key")
-            frozen = "The endpoint and the model's name are frozen with the run; to change those, start a new one."
+            frozen = "The endpoint and the model's settings are frozen with the run; to change those, start a new one."
             say(f"{f'The key will then be read from {key}. ' * bool(key)}{frozen}", error=True)
         raise typer.Exit(2 if stopped[0].stopped_by == "refused" else 130)
     if as_json:
@@ -191,4 +194,8 @@ def run_and_report(request: "Request", detached: bool, as_json: bool) -> None:
     if len(overviews) == 1:
         say_each(open_ends(readers[0]), "dim")
         printing.print_metrics(read_judged(readers[0]).metrics)
+    for reader in readers:
+        if failed := sum(row.root_cause == "model_error" for row in reader.rows):
+            again = command_line(runs_dir, "resume", reader.id, "--retry-errors")
+            say(f"{count(failed, 'task')} failed for a model error. To try again: {again}", "yellow")
     say(f"\nNext: {show}, or {command_line(runs_dir, 'build')}")

@@ -104,7 +104,9 @@ def evaluate(
     if errors:
         others = [f"The others were scored: {listing([one.summary.run_id for one in scored])}."] * bool(scored)
         raise DaoError("\n".join([*map(str, errors.values()), *others]))
-    exit_if_json(common.as_json, scored[0].summary if len(references) == 1 else [one.summary for one in scored])
+    exit_if_json(
+        common.as_json, scored[0].summary if len(references) == len(runs) == 1 else [one.summary for one in scored]
+    )
     for run, (summary, metrics) in zip(runs, scored, strict=True):
         printing.print_summary(summary, RunReader(run.again(), WITH_GOLD).heading, run.is_scripted)
         printing.print_metrics(metrics)

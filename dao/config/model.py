@@ -4,7 +4,7 @@ import re
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, SecretStr, field_validator, model_validator
+from pydantic import AfterValidator, Field, JsonValue, SecretStr, field_validator, model_validator
 
 from dao.config.strict_model import Seconds, StrictModel
 from dao.store.records import AnyCase, Prices
@@ -60,6 +60,9 @@ class ModelConfig(_ServiceConfig):
     name: str | None = None
     temperature: float | None = Field(default=None, ge=0, le=2)
     max_tokens: int | None = Field(default=None, gt=0)
+    api: Annotated[Literal["chat", "responses"], AnyCase] = Field(default="chat", exclude_if=lambda api: api == "chat")
+    reasoning_effort: Annotated[str, AnyCase] | None = Field(default=None, exclude_if=lambda effort: effort is None)
+    extra_body: dict[str, JsonValue] | None = Field(default=None, exclude_if=lambda body: body is None)
     tool_calls: Annotated[Literal["native", "text"], AnyCase] = "native"
     tool_choice: Annotated[Literal["auto", "required"], AnyCase] | None = None
     max_retries: int = Field(default=5, ge=0, le=100)
@@ -71,6 +74,8 @@ class ModelConfig(_ServiceConfig):
     def _fits_provider(self) -> Self:
         if (self.provider == "scripted") != bool(self.script):
             raise ValueError("the scripted provider needs `script`, the file of replies, and no other takes it")
+        if taken := {"model", "messages", "input", "tools", "stream"} & {*(self.extra_body or ())}:
+            raise ValueError(f"extra_body can't have `{min(taken)}`, which dao sets itself")
         if self.provider != "scripted" and not self.name:
             raise ValueError("needs `name`, the model to ask for")
         if self.provider == "azure_openai":

@@ -156,6 +156,7 @@ class TaskDigests(BaseModel):
     data: str | None = Field(default=None, exclude_if=_is_none)
     result: str | None = Field(default=None, exclude_if=_is_none)
     """Of what gold's query gave."""
+    settled_by: str | None = Field(default=None, exclude_if=_is_none)
 
 
 class Evaluation(Record):

@@ -31,6 +31,7 @@ def report_text(
         ["Share of perfect tasks", score(overall.perfect_rate), interval(overall.perfect_rate_ci95)],
     ]
     besides = {"Average with failing gold as 0": summary.official_score, "Soft F1": summary.soft_f1}
+    besides |= {"Average with missing tasks as 0": summary.dataset_score, "Average without them": summary.own_score}
     results += ([label, score(mean), ""] for label, mean in besides.items() if mean is not None)
     levels = [
         [inert(level), f.scored_tasks, f.perfect_tasks, score(f.average_score), interval(f.average_score_ci95)]

@@ -60,7 +60,7 @@ def call_rows(run_id: str, task_id: str, trace: Trace, whole: bool = False) -> I
                 malformed=call.malformed,
                 seconds=call.seconds,
                 arguments=_shown(to_json(call.arguments), whole),
-                error=call.error and _shown(call.error, whole),
+                error=(message := call.message) and _shown(message, whole),
             )
 
 

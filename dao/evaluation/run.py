@@ -180,7 +180,9 @@ def _draft_task(
     outcome.row.cost = _cost(run, outcome.row, trace)
     (draft / names.task_evaluation(task_id)).write_bytes(to_utf8(to_json(outcome.evaluation.model_dump()) + "\n"))
     problems = [*expected.problems, *filter(None, [attempt.damage if attempt else None]), *outcome.problems]
-    digests, sheets = run.attempt_digests(task_id) | {"result": outcome.result_digest}, sheet_texts(outcome.row, trace)
+    settled_by = outcome.settled.by if outcome.settled and scoring.metric.name == "answer" else None
+    digests = run.attempt_digests(task_id) | {"result": outcome.result_digest, "settled_by": settled_by}
+    sheets = sheet_texts(outcome.row, trace)
     return _DraftedTask(identity, is_scorable, outcome.row, digests, sheets, problems, is_foreign)
 
 

@@ -80,6 +80,25 @@ class Summary(Record):
     """The mean, under the bird metric."""
     official_score: float | None = Field(default=None, exclude_if=lambda mean: mean is None)
     """The mean if each task whose gold fails counts as 0. None if there is no such task."""
+    dataset_score: float | None = Field(default=None, exclude_if=lambda mean: mean is None)
+    """The mean if each task that the run lacks counts as 0. None if that is its score anyway."""
+    own_score: float | None = Field(default=None, exclude_if=lambda mean: mean is None)
+    """The mean without the tasks that the run lacks. None if that is its score anyway."""
+    settled_answers: int = Field(default=0, exclude_if=lambda number: not number)
+
+    @property
+    def settling(self) -> str:
+        return f"A reviewer or a judge decided {count(self.settled_answers, 'answer')}." * bool(self.settled_answers)
+
+    @property
+    def other_mean(self) -> str:
+        """A sentence for a run that lacks tasks."""
+        lacks = f"The run lacks {self.absent_tasks:,} of the dataset's {self.dataset_tasks:,} tasks."
+        if self.dataset_score is not None:
+            return f"{lacks} With those as 0, as a benchmark counts them, the score is {score(self.dataset_score, 3)}."
+        return (
+            "" if self.own_score is None else f"{lacks} They count as 0; without them it is {score(self.own_score, 3)}."
+        )
 
     @property
     def besides(self) -> list[str]:
@@ -90,7 +109,7 @@ class Summary(Record):
             sentences.append(
                 f"{failing} Counted as 0, as the official figure does, the score is {score(self.official_score, 3)}."
             )
-        return sentences
+        return [*filter(None, [self.other_mean, self.settling]), *sentences]
 
 
 def summarise(run_id: str, evaluation: Evaluation, tasks: Sequence[TaskMetrics]) -> Summary:
@@ -99,7 +118,15 @@ def summarise(run_id: str, evaluation: Evaluation, tasks: Sequence[TaskMetrics])
         levels[task.difficulty].append(task)
     buckets = Counter(task.bucket for task in tasks)
     with_gold_errors = [0.0 if task.root_cause == "gold_error" else task.final_score for task in tasks]
+    scores = [task.final_score for task in tasks if task.final_score is not None]
+    own = [task.final_score for task in tasks if task.status != "absent"]
+    leaves_some_out = (
+        evaluation.absent_tasks and not evaluation.all_tasks and evaluation.scorable_tasks > len(scores) > 0
+    )
     return Summary(
+        dataset_score=fsum(scores) / evaluation.scorable_tasks if leaves_some_out else None,
+        settled_answers=sum(bool(task.settled_by) for task in evaluation.tasks.values()),
+        own_score=_mean(own) if len(own) < len(tasks) else None,
         run_id=run_id,
         dataset=evaluation.dataset.name,
         settings=evaluation.settings,

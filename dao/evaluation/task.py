@@ -15,6 +15,7 @@ from dao.metrics.columns import ColumnsMatcher
 from dao.metrics.disagreement import CLAUSES, slight_difference
 from dao.metrics.metric import Case, Metric, MetricError, MetricSettings
 from dao.notices import joined, quoting_gold
+from dao.sql.fences import unfenced
 from dao.store import names
 from dao.store.files import to_json
 from dao.store.settlements import Settlement
@@ -46,7 +47,15 @@ class TaskOutcome:
 
     def answers_by_query(self, expected: Expectation) -> bool:
         """A folder's query only stands in for a missing table, since it may need what the agent made on its way."""
-        return bool(self.query and (expected.in_sheet or not self.prediction))
+        is_said = self.sentence is not None and expected.gold and not expected.gold.queries
+        return bool(self.query and ((expected.in_sheet and not is_said) or not self.prediction))
+
+    @property
+    def sentence(self) -> str | None:
+        """Its answer, if that is some words and not just its query."""
+        table = self.prediction.table if self.prediction else None
+        text = table.columns[0][0].strip() if table and (table.height, table.width) == (1, 1) else ""
+        return text if " " in text and unfenced(text).strip() != (self.query or "").strip() else None
 
     def fail_query(self, cause: str, sentence: str) -> None:
         self.prediction, self.row.pred_rows, self.row.pred_cols = None, None, None

@@ -28,7 +28,7 @@ _OF_THE_AUDIT = (names.AUDIT, names.RULINGS)
 _PRIMARY = (names.MANIFEST, names.CONFIG, names.EVENTS, names.KIT_SUMMARY, names.IMPORT, *EVALUATION_FILES)
 _OF_A_TASK = (
     *(names.TRACE, names.PREDICTION, names.QUERY, names.CHECKPOINT, names.INTERVENTION, names.PLAN_DELTA),
-    *(names.STDOUT, names.STDERR, names.UNREAD_TRACE),
+    *(names.STDOUT, names.STDERR, names.UNREAD_TRACE, names.EARLIER_ATTEMPTS),
 )
 _LATER: dict[str, Level] = {
     names.EXPLANATIONS: "derived",

@@ -66,6 +66,12 @@ def _about_the_run(evidence: RunEvidence) -> _Claims:
         f"{who} scored {wording.score(figures.average_score, 3)} on {count(figures.scored_tasks, 'task')} of "
         f"{record.dataset.name} (95% interval {wording.interval(figures.average_score_ci95)}; {record.settings})."
     )
+    summary = reader.evaluation.summary
+    score = " ".join(filter(None, [score, "" if reader.origin else summary.other_mean, summary.settling]))
+    if retried := reader.run.manifest.retried if reader.run.manifest else ():
+        again = f"{listing(retried)} failed for a model error and started over; the earlier attempts are kept."
+        score += f" {count(len(retried), 'task')} had more than one attempt."
+        yield UnsupportedClaim(id="first_attempt", statement="Each task was tried only once.", reason=again)
     yield claim("score", figures.average_score or 0, "final_score", score)
     perfect = (
         f"It was perfect in {figures.perfect_tasks:,} of them, a share of {wording.score(figures.perfect_rate)} "

@@ -14,6 +14,7 @@ from dao.execution.telemetry import trace_in
 from dao.store.files import parse_json, read_json, to_json, to_utf8
 from dao.traces.chat.conversation import DIALECT, messages_in, read_conversation
 from dao.traces.final_answer import answer_of, has_answer_key
+from dao.traces.foreign_json import as_text
 from dao.traces.spans.otlp import SpanPool
 from dao.traces.trace import Trace
 
@@ -59,7 +60,13 @@ class PythonAgent(CommandAgent):
             trace.failure_reason = "The graph was interrupted, and waits for an input that dao can't give."
         elif messages := messages_in(value):
             trace = read_conversation(messages, task_id, value)
-            trace.answer = answer_of(value) if has_answer_key(value) else trace.answer
+            # Beside messages, keys such as `result` are mostly a graph's own notes.
+            stated = answer_of(value) if has_answer_key(value) else None
+            trace.answer = trace.answer or stated
+            if trace.answer and stated:
+                trace.answer.sql = trace.answer.sql or stated.sql
+        elif isinstance(value, dict) and value.get("error") and not has_answer_key(value):
+            trace.failure_reason = f"{self.agent.config.target} returned the error: {as_text(value['error'])[:500]}"
         else:
             trace.answer = answer_of(value)
         return trace

@@ -9,6 +9,7 @@ from dao.datasets.dataset import AgentTask
 from dao.datasets.working_folder import task_for_agent
 from dao.errors import DaoError, FileError
 from dao.execution.journal import TaskJournal
+from dao.execution.retrying import RETRIED
 from dao.execution.setup import RunSetup, users_program
 from dao.models.protocol import AccessError
 from dao.models.retries import OutageCounter
@@ -74,13 +75,16 @@ class TaskRunner:
         kind, folder = self.setup.agent.config.type, self.run.path / task_id
         if self.setup.agent.config.is_users_program:
             # A command starts over, so nothing of an earlier try may pass for its result.
-            for file in folder.glob("[!.]*"):
+            for file in {*folder.glob("[!.]*")} - {folder / names.EARLIER_ATTEMPTS}:
                 file.unlink()
         for leftover in (*folder.glob(".draft-*"), folder / names.PREDICTION, folder / names.QUERY):
             leftover.unlink(missing_ok=True)
         trace = read_attempt(self.run, task_id).trace
         if trace is None:
-            return Trace(task_id=task_id, dialect=WRITER, agent_type=_AGENT_TYPES[kind], status="running")
+            notices = [RETRIED] * (folder / names.EARLIER_ATTEMPTS).exists()
+            return Trace(
+                task_id=task_id, dialect=WRITER, agent_type=_AGENT_TYPES[kind], status="running", notices=notices
+            )
         trace.status = "running"
         if trace.steps and trace.steps[-1].redacted and any(call.ok is None for call in trace.steps[-1].calls):
             trace.steps.pop()  # Its calls would run with *** in them, so the model is asked again.

@@ -70,14 +70,15 @@ class Explainer:
         return found
 
     def failed_task(self, task_id: str) -> FailedTask | None:
-        """None if its answer can't be read, or its gold can't be had."""
+        """None if its answer can't be read, or is a sentence, or its gold can't be had."""
         evaluation, metric = self._search.evaluation, self._search.metric
         attempt, symptom = read_attempt(evaluation.run, task_id), evaluation.task_evaluation(task_id).diagnosis
         settings, expected = evaluation.record.settings, read_expectation(self._search.dataset, task_id, metric)
         outcome = unscored_outcome(evaluation.run.id, task_id, attempt)
         is_query = outcome.answers_by_query(expected)
         prediction = Prediction(_NO_TABLE, outcome.query) if is_query else outcome.prediction
-        if expected.gold is None or prediction is None:
+        is_a_sentence = metric.name == "answer" and not is_query and outcome.sentence is not None
+        if expected.gold is None or prediction is None or is_a_sentence:
             return None
         case = Case(
             expected.question or outcome.evaluation.question, expected.gold, prediction, attempt.trace, settings

@@ -8,10 +8,12 @@ from pydantic import BaseModel, Field, model_validator
 
 from dao.config.blocks import CALLABLE_NAME
 from dao.models.protocol import Briefing, ModelReply, ToolSpec, malformed_call
+from dao.models.responses import as_completion
 from dao.models.text_actions import action_instructions, parse_action
 from dao.store.files import parse_json, to_json
 from dao.traces.foreign_json import as_text
 from dao.traces.trace import Step, ToolCall
+from dao.traces.usage import read_usage
 
 Message = dict[str, Any]
 _SEND_BACK = "send_back"
@@ -49,7 +51,6 @@ class _Choice(BaseModel):
 
     @model_validator(mode="after")
     def _was_finished(self) -> Self:
-        """A gateway has already sent its 200 when the provider behind it fails."""
         if self.finish_reason == "error":
             raise ValueError("the server failed while it wrote the reply")
         return self
@@ -59,6 +60,12 @@ class _Usage(BaseModel):
     prompt_tokens: int | None = Field(default=None, lt=10**15)
     completion_tokens: int | None = Field(default=None, lt=10**15)
     total_tokens: int | None = Field(default=None, lt=10**15, exclude=True)
+    cached_tokens: int | None = Field(default=None, lt=10**15, exclude=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _find_cached(cls, usage: Any) -> Any:
+        return usage | {"cached_tokens": read_usage(usage).cached} if isinstance(usage, dict) else usage
 
     @model_validator(mode="after")
     def _count_reasoning(self) -> Self:
@@ -74,6 +81,11 @@ class Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
     model: str | None = None
     usage: _Usage | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_response(cls, reply: Any) -> Any:
+        return as_completion(reply) if isinstance(reply, dict) and reply.get("object") == "response" else reply
 
     @property
     def text(self) -> str:
@@ -106,10 +118,10 @@ def _reasoning(step: Step) -> Message:
     """Thinking models refuse a history of tool calls that lacks their reasoning. Each gets only what it gave."""
     kept = step.extra.get(_SEND_BACK, {})
     fields = {"reasoning_details": kept["reasoning_details"]} if "reasoning_details" in kept else {}
-    if "reasoning_content" in kept:
+    for key in kept.keys() & {"reasoning_content", "reasoning"}:
         # The thought is the reasoning and then the text, so the trace needn't hold it twice.
         reasoning = step.thought.removesuffix(step.raw_response)
-        fields["reasoning_content"] = reasoning.removesuffix("\n\n") if step.raw_response else reasoning
+        fields[key] = reasoning.removesuffix("\n\n") if step.raw_response else reasoning
     return fields
 
 
@@ -162,13 +174,18 @@ def to_reply(completion: Completion, earlier: Sequence[Step], native: bool) -> M
     reasoning = as_text(message.reasoning) if message.reasoning_content is None else message.reasoning_content
     thought = "\n\n".join(filter(None, [reasoning, thought]))
     extra = {_SEND_BACK: kept} if native and (kept := _to_send_back(message, calls)) else {}
-    return ModelReply(calls, thought, text, completion.model, usage.prompt_tokens, usage.completion_tokens, extra)
+    return ModelReply(
+        calls, thought, text, completion.model, usage.prompt_tokens, usage.completion_tokens, extra, usage.cached_tokens
+    )
 
 
 def _to_send_back(message: _WireMessage, calls: list[ToolCall]) -> dict[str, Any]:
     pairs = zip(calls, message.tool_calls or [], strict=False)
     kept = {
         "reasoning_content": message.reasoning_content is not None,
+        "reasoning": isinstance(message.reasoning, str)
+        and message.reasoning_content is None
+        and message.reasoning_details is None,
         "reasoning_details": message.reasoning_details,
         "calls": {call.id: {"extra_content": wire.extra_content} for call, wire in pairs if wire.extra_content},
     }

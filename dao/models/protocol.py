@@ -40,6 +40,8 @@ class ModelReply:
     output_tokens: int | None = None
     extra: dict[str, Any] = field(default_factory=dict)
     """Kept in the step, for the client's later requests."""
+    cached_tokens: int | None = None
+    notice: str | None = None
 
 
 class ModelError(Exception):

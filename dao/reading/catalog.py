@@ -12,7 +12,7 @@ from dao.reading.reader import ReaderCache, RunReader
 from dao.store import names
 from dao.store.files import Stamp, file_stamp
 from dao.store.run import RunFolder
-from dao.store.runs import find_runs, recency
+from dao.store.runs import find_runs, recency, repeats_named
 from dao.wording import suggest
 
 # Looking at every task's files takes too long for each call. Only a score's being out of date can hide in them.
@@ -75,8 +75,10 @@ class RunCatalog(ReaderCache):
         return self(RunFolder(path, run_id))
 
     def side(self, reference: str) -> list[RunReader]:
-        """One run, or several joined by commas."""
+        """One run, a group of repeats, or several joined by commas."""
         parts = [reference] if reference in self._paths else [part.strip() for part in reference.split(",")]
+        groups = ([] if part in self._paths else repeats_named(part, self.runs()) for part in parts)
+        parts = [one for part, runs in zip(parts, groups, strict=True) for one in [run.id for run in runs] or [part]]
         return list({reader.run.path: reader for reader in map(self.reader, parts)}.values())
 
     def __call__(self, run: RunFolder) -> RunReader:

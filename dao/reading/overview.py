@@ -13,7 +13,7 @@ from dao.evaluation.summary import Summary
 from dao.metrics.metric import MetricSettings
 from dao.reading.audit import AuditSummary
 from dao.store.imports import StatedScore
-from dao.store.records import Arm, RunStatus, StopCause
+from dao.store.records import Arm, GitState, RunStatus, StopCause
 from dao.store.run import RunFolder
 
 _STOP_REASONS = {
@@ -71,6 +71,8 @@ class RunOverview(BaseModel):
     """The mean of each score that its source gave."""
     stated_scores: dict[str, StatedScore] = Field(default_factory=dict)
     """Its source's own figures."""
+    git: GitState | None = None
+    """Of the agent's folder, when the run began."""
     cut_short: str | None = None
     """Completes “its source …”, for an import that is not a whole run."""
 
@@ -112,6 +114,7 @@ def describe_run(
         sandbox=manifest.sandbox if manifest else None,
         tasks=len(run.task_ids),
         summary=evaluation.summary if evaluation else None,
+        git=run.config.metadata.git if run.config else None,
         standing=_dataset_score(evaluation) if evaluation and not origin and not was_told_gold else None,
         rerun_of=RerunOf(run=origin.run, plan=origin.plan, arm=origin.arm) if origin else None,
         stale=None,

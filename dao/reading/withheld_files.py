@@ -19,7 +19,14 @@ from dao.traces.foreign_json import JsonFields, items
 
 _KIT_KEYS = {"task_id", "answer", "steps", "succeeded", "failure_reason", "e2e_elapsed_seconds"}
 _TRACE_KEYS = _KIT_KEYS | {"confidence", "status"}
-_WITHHELD_WHOLE = (names.COHORT, names.SETTLEMENTS, names.UNREAD_TRACE, names.STDOUT, names.STDERR)
+_WITHHELD_WHOLE = (
+    names.COHORT,
+    names.SETTLEMENTS,
+    names.EARLIER_ATTEMPTS,
+    names.UNREAD_TRACE,
+    names.STDOUT,
+    names.STDERR,
+)
 
 
 def disclosed_file(reader: RunReader, name: str, content: bytes) -> bytes | None:

@@ -5,7 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from datetime import datetime, time
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from .quoting import file_literal, literal
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 _MOST_TITLE_ROWS, _MOST_HEADER_ROWS = 10, 3
 _FORMULA_WITHOUT_VALUE = re.compile(rb"<c (?![^>]*\bt=\"str\")[^>]*><f\b(?:[^>]*/>|[^<]*</f>)(?:<v ?/>|<v></v>)?</c>")
+_TOTAL = re.compile(r"\s*(?:grand |sub)?totals?:?\s*", re.IGNORECASE)
 _Merge = tuple[tuple[int, int], tuple[int, int]]
 """Its first and its last cell, each as a row and a column."""
 
@@ -49,13 +50,14 @@ def read_sheet(path: Path, title: str) -> Sheet:
         notes.append(f"above its header stands: {' / '.join(titles)[:200]}")
     if _fill_merged(rows, merges, last):
         notes.append("a cell that is merged down is repeated in each of its rows")
-    if _lacks_values(path):
-        notes.append("the workbook has formulas with no stored value, which are NULL; open it in Excel and save it")
+    if any(None in row for row in rows[last + 1 :]) and _lacks_values(path):
+        notes.append("some NULL may be a formula with no stored value; open the workbook in Excel and save it")
     kept = [row for row in rows[last + 1 :] if any(cell is not None for cell in row)]
     names = [
         " ".join(dict.fromkeys(str(cell).strip() for cell in cells if cell is not None))
         for cells in zip(*rows[first : last + 1], strict=True)
     ]
+    notes += _doubts(names, rows[last + 1 :])
     used = [n for n, name in enumerate(names) if name or any(row[n] is not None for row in kept)]
     return Sheet(_distinct([names[n] for n in used]), [[row[n] for n in used] for row in kept], notes)
 
@@ -107,16 +109,41 @@ def _value(cell: Any) -> Any:
 
 
 def _first_header_row(rows: list[list[Any]], merges: Sequence[_Merge]) -> int:
-    """A title has one cell, or fills under half of the table's width. A name merged over some columns is no title."""
+    """Titles are narrower than the header. A name that is merged over some columns is no title."""
     filled = [sum(cell is not None for cell in row) for row in rows[:200]]
-    width = max(filled, default=0)
-    for number, count in enumerate(filled[: _MOST_TITLE_ROWS + 1]):
+    width, start = max(filled, default=0), 0
+    # All that stands above an empty row, if the table goes on wider, or is a list under a single line.
+    for gap in (n for n in range(1, min(len(filled) - 2, _MOST_TITLE_ROWS)) if not filled[n] and filled[n + 1]):
+        if (max(filled[:gap]) < filled[gap + 1] or sum(filled[:gap]) == 1) and _is_names(rows[gap + 1]):
+            start = gap + 1
+    for number in range(start, min(len(filled), start + _MOST_TITLE_ROWS)):
+        count, below = filled[number], rows[number + 1 : number + 3]
         spans = [(b, d) for (a, b), (_, d) in merges if a == number and d > b]
-        is_group = spans and (count > 1 or spans[0][0] > 0) and number + 1 < len(filled) and filled[number + 1] > 1
-        is_set_apart = filled[number + 1 : number + 2] == [0] and count < width
-        if count and (is_group or width == 1 or (count > 1 and 2 * count >= width and not is_set_apart)):
+        is_group = spans and (count > 1 or spans[0][0] > 0) and below and filled[number + 1 : number + 2] > [1]
+        is_above_names = (
+            len(below) == 2 and count < filled[number + 1] and _is_names(below[0]) and not _is_names(below[1])
+        )
+        if count and (is_group or width == 1 or (count > 1 and 2 * count >= width and not is_above_names)):
             return number
     return 0
+
+
+def _is_names(row: Sequence[Any]) -> bool:
+    return all(isinstance(cell, str | None) for cell in row)
+
+
+def _doubts(header: list[str], body: list[list[Any]]) -> Iterator[str]:
+    """What is read as it stands, though it may be no data."""
+    is_filled = [any(cell is not None for cell in row) for row in body]
+    if (True, False) in pairwise(is_filled[: len(is_filled) - is_filled[::-1].index(True)] if any(is_filled) else ()):
+        yield "rows below an empty row are part of it, though they may be notes or another table"
+    if any(_TOTAL.fullmatch(str(row[0])) for row in body if row):
+        yield "a row that is called a total is part of it"
+    for name, cells in zip(header, zip(*body, strict=True), strict=False):
+        if any(type(cell) in (int, float) for cell in cells) and (
+            text := next((it for it in cells if isinstance(it, str)), None)
+        ):
+            yield f"{name} has numbers, but is text because of “{text[:30]}”"
 
 
 def _last_header_row(rows: list[list[Any]], merges: Sequence[_Merge], first: int) -> int:

@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from dao.comparing.repeats import with_its_repeats
 from dao.evaluation.report import blind_spots
 from dao.reading.explained import open_ends
 from dao.reading.judged import read_judged
@@ -32,6 +33,7 @@ def write_run_page(cache: BuildCache, run: RunFolder, brief: RunBrief, compariso
         run=overview,
         summary=overview.summary,
         brief=brief,
+        repeated=with_its_repeats(reader),
         execution=reader.figures,
         source_id=cache.ids.get(source.path) if source else None,
         judged=read_judged(reader),

@@ -8,6 +8,8 @@ from dao.store.records import Arm
 from dao.store.reviews import RerunPlan, read_plans
 from dao.store.run import RunFolder
 
+_MOST_REPEATS = 1000
+
 
 def sibling(run: RunFolder, folder: str) -> RunFolder | None:
     path = run.path.parent / folder
@@ -43,3 +45,13 @@ def source_of(run: RunFolder) -> RunFolder | None:
     except FileError:
         return None
     return source if origin and origin.approved in approvals else None
+
+
+def repeats_of(run: RunFolder) -> list[RunFolder]:
+    """Itself among them. Empty for a run that was not repeated."""
+    if (repeat := run.made_by.repeat if run.made_by else None) is None:
+        return []
+    found = (sibling(run, f"{repeat.group}-r{number}") for number in range(1, min(repeat.of, _MOST_REPEATS) + 1))
+    return [
+        one for one in found if one and one.made_by and one.made_by.repeat and one.made_by.repeat.group == repeat.group
+    ]

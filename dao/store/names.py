@@ -51,6 +51,7 @@ REPORT = "evaluation_report.md"
 
 ANNOTATIONS = "checkpoint_annotations.json"
 RULINGS = "gold_rulings.json"
+EARLIER_ATTEMPTS = "earlier_attempts.json"
 SETTLEMENTS = "settled_answers.json"
 RERUN_PLANS = "rerun_plans.json"
 COMPARISONS = "rerun_comparisons.json"

@@ -55,6 +55,8 @@ class RunAttempt(BaseModel):
     workers: int
     stopped_by: StopCause | None = None
     detail: str | None = None
+    retried: list[str] = Field(default_factory=list, exclude_if=lambda task_ids: not task_ids)
+    """The tasks that it started over, since they had failed for a model error."""
 
 
 class Repeat(BaseModel):
@@ -93,6 +95,10 @@ class Manifest(Record):
     repeat: Repeat | None = None
     from_snapshot: str | None = None
     source_plan: SourcePlan | None = None
+
+    @property
+    def retried(self) -> list[str]:
+        return list(dict.fromkeys(task_id for attempt in self.attempts for task_id in attempt.retried))
 
 
 class RunArguments(BaseModel):

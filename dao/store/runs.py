@@ -65,6 +65,8 @@ def open_run(reference: str, runs_dir: Path) -> RunFolder:
     for run in runs:
         if run.id == reference:
             return run
+    if repeats := [run.id for run in repeats_named(reference, runs)]:
+        raise DaoError(f"{reference} has the repeats {listing(repeats)}, and this takes one run. Name one of them.")
     if os.path.exists(reference):  # Path.exists raises for a long list of ids, which no file name could hold.
         inner = [str(folder) for folder in _run_folders(Path(reference), SEARCH_DEPTH)]
         found = f"It holds the runs {listing(inner)}: name those, or give it as --runs." if inner else _WHAT_A_RUN_IS
@@ -78,7 +80,7 @@ def select_runs(references: Sequence[str], runs_dir: Path, progress: Progress = 
     """The runs that are named, or else all of them. No two have the same id."""
     if not references:
         return _require_runs(runs_dir, progress)
-    return distinct_ids([open_run(reference, runs_dir) for reference in references])
+    return distinct_ids([run for reference in references for run in open_group(reference, runs_dir)])
 
 
 def open_group(reference: str, runs_dir: Path) -> list[RunFolder]:
@@ -88,10 +90,14 @@ def open_group(reference: str, runs_dir: Path) -> list[RunFolder]:
     except DaoError:
         if "," in reference and (parts := [part.strip() for part in reference.split(",") if part.strip()]):
             return [run for part in parts for run in open_group(part, runs_dir)]
-        repeats = [run for run in find_runs(runs_dir) if run.made_by and run.made_by.repeat]
-        if siblings := [run for run in repeats if run.path.name.rpartition("-r")[0] == reference]:
+        if siblings := repeats_named(reference, find_runs(runs_dir)):
             return siblings
         raise
+
+
+def repeats_named(group: str, runs: Sequence[RunFolder]) -> list[RunFolder]:
+    repeats = (run for run in runs if run.made_by and run.made_by.repeat)
+    return [run for run in repeats if run.path.name.rpartition("-r")[0] == group]
 
 
 def distinct_ids(named: Sequence[RunFolder]) -> list[RunFolder]:

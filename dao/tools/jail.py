@@ -18,6 +18,10 @@ _CHILD = Path(__file__).resolve().parents[1] / "sandboxed"
 _PYTHON = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
 # Not all of /usr: in a container the user's project, with its gold and its .env, is often in /usr/src.
 _SYSTEM = ("/usr/lib", "/usr/lib64", "/usr/bin", "/usr/share/zoneinfo", "/lib", "/lib64", "/bin", "/etc/ld.so.cache")
+SANDBOX_REMEDY = (
+    "It needs Linux and the package `bubblewrap`. From Ubuntu 24.04 on, AppArmor must also allow it: "
+    "sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
+)
 _BOOT = "import sys; sys.path += sys.argv[3:]; import sandboxed.worker as w; sys.path.pop(); w.main(*sys.argv[1:3])"
 
 
@@ -58,11 +62,10 @@ def choose_jail(mode: SandboxMode, hidden: Sequence[Path], progress: Progress) -
     if mode == "off":
         return Jail(None)
     jail = Jail(shutil.which("bwrap"), [path.resolve() for path in hidden])
-    problem = _why_unusable(jail) if jail.bubblewrap else "bubblewrap is not installed"
-    if problem is None:
+    if (problem := sandbox_problem(jail)) is None:
         return jail
     if mode == "required":
-        raise DaoError(f"The sandbox is required, but {problem}. It needs Linux and the package `bubblewrap`.")
+        raise DaoError(f"The sandbox is required, but {problem}. {SANDBOX_REMEDY}")
     progress.warn(f"No sandbox, because {problem}. Model-written code can read your files, gold included.")
     return Jail(None)
 
@@ -72,7 +75,9 @@ def child_environment() -> dict[str, str]:
     return {"SYSTEMROOT": os.environ["SYSTEMROOT"]} if sys.platform == "win32" else {}
 
 
-def _why_unusable(jail: Jail) -> str | None:
+def sandbox_problem(jail: Jail | None = None) -> str | None:
+    if (jail := jail or Jail(shutil.which("bwrap"))).bubblewrap is None:
+        return "bubblewrap is not installed"
     with tempfile.TemporaryDirectory(prefix="dao-") as scratch:
         command = jail.command(Path(scratch, "no-context"), Path(scratch))
         trial = subprocess.run(
@@ -84,5 +89,8 @@ def _why_unusable(jail: Jail) -> str | None:
 
 
 def _library_folders() -> list[Path]:
-    specs = (importlib.util.find_spec(name) for name in ("duckdb", "pandas", "numpy", "dateutil", "pypdfium2"))
+    specs = (
+        importlib.util.find_spec(name)
+        for name in ("duckdb", "pandas", "numpy", "dateutil", "pypdfium2", "python_calamine")
+    )
     return list(dict.fromkeys(Path(spec.origin).resolve().parents[1] for spec in specs if spec and spec.origin))

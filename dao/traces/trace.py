@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
 
+from dao.store.files import to_json
 from dao.store.records import TaskStatus
 
 Phase = Literal["explore", "plan", "review", "execute", "critic", "answer"]
@@ -38,6 +39,13 @@ class ToolCall(BaseModel):
     seconds: float | None = None
     started: float | None = _if_known()
     """In seconds from the start of the trace."""
+
+    @property
+    def message(self) -> str | None:
+        """Of a failure. Many tools give it as their output."""
+        if self.error or self.ok is not False or not self.output:
+            return self.error
+        return self.output if isinstance(self.output, str) else to_json(self.output)
 
 
 class StepFacts(BaseModel):

@@ -6,7 +6,6 @@ model:
   name: ${MODEL_NAME}
   endpoint: ${MODEL_API_URL}
   api_key: ${MODEL_API_KEY:-EMPTY}
-  temperature: 0
   max_tokens: 4096
   tool_calls: native # text, for a server with no tool calling
 max_steps: 16

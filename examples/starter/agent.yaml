@@ -5,7 +5,6 @@ model:
   name: ${MODEL_NAME}
   endpoint: ${MODEL_API_URL}
   api_key: ${MODEL_API_KEY:-EMPTY}
-  temperature: 0
 instructions:
   inline: Check for ties before you answer.
 max_steps: 16

@@ -51,7 +51,7 @@ jobs:
           dao eval "$RUN" "${others[@]}" "${dataset[@]}"
       - name: Build the site
         run: dao build --hide-gold --out site
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
       - name: Gate
@@ -72,4 +72,4 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

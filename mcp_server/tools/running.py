@@ -32,6 +32,7 @@ class Score(BaseModel):
     scoring: str
     scored_tasks: int
     score: float | None = None
+    dataset_score: float | None = None
     perfect: int
 
 
@@ -140,7 +141,15 @@ class Running(ToolGroup):
             overall = summary.overall
             scoring = f"{summary.dataset}; {summary.settings}{'; all tasks' * summary.all_tasks}"
             figures = {"scored_tasks": overall.scored_tasks, "perfect": overall.perfect_tasks}
-            reply.runs.append(Score(run_id=run.id, scoring=scoring, score=rounded(overall.average_score), **figures))
+            reply.runs.append(
+                Score(
+                    run_id=run.id,
+                    scoring=scoring,
+                    score=rounded(overall.average_score),
+                    dataset_score=rounded(summary.dataset_score),
+                    **figures,
+                )
+            )
         reply.warnings = progress.messages[:_MOST_WARNINGS] or None
         return reply
 

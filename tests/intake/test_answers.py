@@ -24,6 +24,9 @@ CASES = [
     (COUNT, "5", {"Either 5 or 6.": LOOK, "It is not 5.": LOOK, "More than 5 came.": LOOK, "7 orders, up from 5.": LOOK}),
     (COUNT, "5", {"I found 8 rows. 3 repeat, which leaves 5.": RIGHT, "I found 5 rows.\nFinal answer: 3": LOOK}),
     (COUNT, "0", {"No orders came in 2023.": RIGHT, "I have no data on that.": WRONG}),
+    ("What was the profit?", "500", {"We made a loss of $500.": WRONG, "It was $500.": RIGHT}),
+    ("What was the profit?", "-500", {"We made a loss of $500.": RIGHT}),
+    (COUNT, "1", {"No one knows.": WRONG, "Only one came.": RIGHT}),
     (SHARE, "0.12", {"12%": RIGHT, "12% were late (6 of 50).": RIGHT, "It is 12.": WRONG}),
     ("What is the ratio?", "0.12", {"It is 12%.": LOOK}),
     (CITY, "York", {"  YORK ": RIGHT, "York sold most, ahead of Leeds.": RIGHT, "New York sold most.": WRONG}),
@@ -101,7 +104,8 @@ def test_tolerances_a_look_and_a_judge(project, judge):
     project.agent(model=judge.model())
     assert scores("eval", "p", "--judge", "--agent", "agent.yaml") == [0, 0, 1, 1, 0] and len(judge.requests) == 2
     assert "The judge, asked-model, found it right." in project.dao("show", "p", "task_3").stdout
-    project.dao("pack", "p", "--zip", "p.zip")
+    assert "A reviewer or a judge decided 2 answers." in project.dao("pack", "p", "--zip", "p.zip").stdout
+    assert "task_4: Needs a look" in project.dao("explain", "p", "task_4").stdout
     project.dao("verify", "p.zip")
 
     trace = project.trace("task_2", "p")

@@ -140,3 +140,10 @@ def test_real_runs_on_spider_get_their_steps_and_the_step_of_a_fault(project, re
     explained = json.loads(project.dao("explain", first.id, "--json").stdout)
     named = [one for one in explained["tasks"] if one["status"] in ("confirmed", "matches")]
     assert named and all(one["step"] for one in named)
+
+
+def test_a_question_that_got_no_reply_has_no_answer(project):
+    turns = [("user", "How many cats?"), ("assistant", "1"), ("user", "What is a?")]
+    project.task()
+    project.attempt(trace=json.dumps([{"role": role, "content": text} for role, text in turns]))
+    assert project.evaluate().tasks["task_1"].root_cause == "no_answer"

@@ -19,6 +19,8 @@ def by_task(text, task_id, context):
         "task_3": lambda: None,
         "task_4": lambda: 1 / 0,
         "task_6": lambda: [{"role": "user", "content": text}, {"role": "assistant", "content": "1"}],
+        "task_7": lambda: {"messages": [{"role": "assistant", "content": "1"}], "result": "[(9,)]"},
+        "task_8": lambda: {"error": "1"},
     }[task_id]()
 
 async def query(question, *, evidence, database):
@@ -57,12 +59,12 @@ graph = StateGraph(State).add_node(work).add_edge(START, "work").compile()
 
 
 def test_a_function_is_a_command_like_any_other(project):
-    for number in range(1, 7):
+    for number in range(1, 9):
         project.task(f"task_{number}")
     write(project.root / "src/mine.py", FUNCTIONS)
     project.agent(type="python", target="src/mine.py:by_task", task_timeout_seconds=3)
     project.run(workers=6)
-    assert [row.final_score for row in project.evaluate().tasks.values()] == [1, 1, 0, 0, 0, 1]
+    assert [row.final_score for row in project.evaluate().tasks.values()] == [1, 1, 0, 0, 0, 1, 1, 0]
     assert [project.trace(f"task_{number}")["failure_reason"] for number in (3, 4, 5)] == [
         "src/mine.py:by_task returned no answer.",
         "The command exited with status 1: ZeroDivisionError: division by zero",

@@ -101,3 +101,18 @@ def test_collect_keeps_what_it_acknowledged_through_a_kill_and_refuses_the_rest(
             process.send_signal(signal.SIGTERM)
         assert process.wait(60) == 0
     assert figures(project.open("collected")) == {f"task_{number}": (2, 1, 12, True) for number in (1, 2, 3)}
+
+
+def test_a_sub_agents_reply_is_no_answer_when_its_caller_died(project):
+    def request_with(number, parent, part):
+        reply = json.dumps([{"role": "assistant", "parts": [part]}])
+        return span(
+            1, number, parent, number, number + 1, gen_ai__operation__name="chat", gen_ai__output__messages=reply
+        )
+
+    spans = (
+        request_with(2, 1, {"type": "tool_call", "id": "c", "name": "look"}),
+        request_with(5, 4, {"type": "text", "content": "1"}),
+    )
+    (imported,) = import_runs([json_lines(project.root / "spans.jsonl", [request(*spans)])], project.runs)
+    assert [*figures(imported.run).values()] == [(2, 1, None, False)]

@@ -3,7 +3,9 @@ import zipfile
 from datetime import date
 
 import openpyxl
+import pytest
 
+from dao.sandboxed.workbook_source import read_sheet
 from tests.project import call, write
 
 
@@ -80,3 +82,23 @@ def test_a_command_gets_the_workbook_itself(project):
     assert "book.xlsx" in (project.runs / "r/whole/stdout.txt").read_text()
     assert (project.runs / "r/part/stdout.txt").read_text().split() == ["book_Notes.csv"]
     assert "gets that part of book.xlsx as book_Notes.csv" in told.stderr
+
+
+@pytest.mark.parametrize(
+    ("rows", "header", "noted"),
+    [
+        ([["Report:", "Sales"], ["Date:", "May"], [], ["city", "n", "m"], ["Oslo", 1, 2]], ["city", "n", "m"], "Report: / Sales"),
+        ([["Sales", None, "Printed"], ["city", "n", "m"], ["Oslo", 1, 2]], ["city", "n", "m"], "Sales / Printed"),
+        ([["Cities"], [], ["city"], ["Oslo"]], ["city"], "Cities"),
+        ([["city", "n"], ["Oslo", 1], ["Total", 1]], ["city", "n"], "called a total"),
+        ([["city", "n"], ["Oslo", 1], [], ["Source: ERP"]], ["city", "n"], "below an empty row"),
+        ([["city", "n"], ["Oslo", 9], ["Lima", "n/a"]], ["city", "n"], "n has numbers, but is text because of “n/a”"),
+    ],
+)  # fmt: skip
+def test_what_is_above_or_below_a_table_is_skipped_or_named(tmp_path, rows, header, noted):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(tmp_path / "book.xlsx")
+    sheet = read_sheet(tmp_path / "book.xlsx", book.active.title)
+    assert (sheet.header, sheet.rows[0][0]) == (header, "Oslo") and noted in "; ".join(sheet.notes)

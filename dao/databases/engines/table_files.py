@@ -28,7 +28,8 @@ class ContextEngine(DuckdbEngine):
                 except (duckdb.Error, ValueError) as error:
                     self._notes.append(f"{source.path.name} can't be read as a table: {one_line(str(error), 200)}")
                     continue
-                self._notes += [f"{source.path.name} needed a guess: {source.note}."] * bool(source.note)
+                sheet = f", sheet {source.sheet}," * bool(source.sheet)
+                self._notes += [f"{source.path.name}{sheet} needed a guess: {source.note}."] * bool(source.note)
                 if source.format in ("csv", "workbook"):
                     self.settle_types(name)
         self.lock([source.path for source in sources.values() if source.format == "parquet"])

@@ -39,6 +39,9 @@ def main(target: str, folder: Path) -> None:
         runpy.run_path(str(Path(__file__).with_name("langchain_spans.py")))["record_into"](folder / SPANS, _plain)
     if inspect.iscoroutine(value := call()):
         value = asyncio.run(value)
+    if inspect.isgenerator(value):
+        parts = list(value)
+        value = "".join(map(str, parts)) if all(isinstance(part, str) for part in parts) else parts
     if hasattr(value, "all_messages_json"):  # pydantic-ai's result
         value = {"messages": json.loads(value.all_messages_json()), "answer": value.output}
     elif hasattr(value, "to_input_list"):  # That of OpenAI's Agents SDK

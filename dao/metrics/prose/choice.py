@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from enum import IntEnum
 
 from dao.metrics.prose import cues
@@ -73,33 +74,41 @@ def is_hedged(reply: Reply, one: Mention, others: Sequence[Mention]) -> bool:
         or (cues.REFUSAL.search(reply.text) and weight(reply, one) < Weight.BOLD)
         or any(place in reply.sentence(one.start) for place in reply.doubts)
         or (reply.doubts and one.start not in reply.marked and any(weight(reply, other) for other in rivals))
-        or any(len(gap) < 40 and cues.CHOICE.fullmatch(gap) for gap in gaps)
+        or any(len(gap) < 80 and cues.CHOICE.fullmatch(gap) for gap in gaps)
     )
 
 
 def is_contested(reply: Reply, one: Mention, others: Sequence[Mention]) -> bool:
-    """A later value may be the answer: it follows a “but”, or answers a part of the question that this one doesn't."""
+    """Another value may be the answer: it follows a “but”, or answers a part of the question that this one doesn't."""
     if (own := weight(reply, one)) == Weight.MARKED:
         return False
-    asked, so_far = stems(re.sub(r"\(.*?\)", "", reply.question)), reply.text[: one.end] + reply.clause(one)[1]
-    is_to_the_point = cues.has_the_point(so_far, reply.question)
-    is_open = not one.is_a_name and own < Weight.BOLD and not (is_to_the_point and _COUNTED.search(reply.question))
-    if (
-        is_open
-        and not _has_the_subject(reply, one)
-        and any(_has_the_subject(reply, it) for it in others if not reply.is_in_brackets(it))
-    ):
-        return True
-    for other in (it for it in others if it.start > one.end and weight(reply, it) and not is_denied(reply, it)):
-        between, sentence = reply.text[one.end : other.start], reply.sentence(other.start)
+    others = [other for other in others if not reply.is_in_brackets(other) and not is_denied(reply, other)]
+    for other in (other for other in others if other.start > one.end and weight(reply, other)):
+        between = reply.text[one.end : other.start]
         if cues.CONTRAST.search(between) or (one.is_a_name and between in (", ", " and ")):
             return True
-        said = reply.at(sentence) if one.is_a_name else reply.text[sentence.start : other.end] + reply.clause(other)[1]
-        is_closer = cues.has_the_point(said, reply.question) or (asked & stems(said)) - stems(so_far)
-        is_beside = cues.PREPOSITION.search(between)
-        if own < Weight.BOLD and is_closer and not is_to_the_point and not is_beside:
+    return own < Weight.BOLD and any(_is_closer(reply, other, one) for other in others)
+
+
+def _is_closer(reply: Reply, other: Mention, one: Mention) -> bool:
+    (before, after), question = reply.clause(other), re.sub(r"\(.*?\)", "", reply.question)
+    so_far, sentence = reply.text[: one.end] + reply.clause(one)[1], reply.sentence(other.start)
+    is_to_the_point = cues.has_the_point(so_far, question)
+    if isinstance(one.value, Decimal) and _has_the_subject(reply, other) and not _has_the_subject(reply, one):
+        counts_another_thing = re.match(r" [a-z]{3,}s\b", reply.clause(one)[1])
+        if counts_another_thing or not (is_to_the_point and _COUNTED.search(question)):
             return True
-    return False
+    is_a_part = re.match(r" ?of (?:which|that|th[eo]se)\b", before, re.IGNORECASE)
+    if (
+        other.start < one.end
+        or not (weight(reply, other) or is_a_part)
+        or (cues.PREPOSITION.search(before) and not before.endswith("second to "))
+    ):
+        return False
+    said = reply.at(sentence) if one.is_a_name else reply.text[sentence.start : other.end] + after
+    is_named_the_winner = one.is_a_name and cues.has_the_point(before, question) and cues.STATEMENT.search(before)
+    adds_something = cues.has_the_point(said, question) or (stems(question) & stems(said)) - stems(so_far)
+    return bool(is_named_the_winner or (adds_something and not is_to_the_point))
 
 
 def comes_too_late(reply: Reply, one: Mention) -> bool:
@@ -151,7 +160,8 @@ def _is_an_aside(reply: Reply, one: Mention) -> bool:
     )
     if is_in_passing and earlier.strip() and is_first_to_the_point and not one.is_a_name:
         is_in_passing = False
-    is_in_passing = is_in_passing or cues.is_about_another(clause, reply.question)
+    is_for_comparison = re.match("For (?:comparison|reference|context)", reply.at(reply.sentence(one.start)))
+    is_in_passing = bool(is_in_passing or is_for_comparison or cues.is_about_another(clause, reply.question))
     return bool(is_in_passing or cues.ASIDE_JUST_BEFORE.search(before)) and not reply.is_bold(one)
 
 
@@ -165,5 +175,6 @@ def _fit(reply: Reply, one: Mention) -> float:
         + 2 * _is_counted(after, question)
         + after.startswith(" in total")
         + 0.5 * bool(cues.STATEMENT.search(before))
-        - 1.25 * bool(cues.PREPOSITION.search(before))
+        - 1.25
+        * bool(cues.PREPOSITION.search(before) and not re.search("(?:came|rose|fell|grew|amount\\w+) to $", before))
     )

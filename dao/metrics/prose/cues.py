@@ -13,7 +13,7 @@ _UP_TO_THE_VALUE = rf"(?: (?:{_FILLERS}))* ?[~≈\"“']?$"
 
 MARKER = re.compile(r"\b(?:answer|result)(?: to [^.:\n]{1,40}?)?(?: is\b|\"?:| =)|^A:", re.IGNORECASE | re.MULTILINE)
 STATEMENT = _any_of("is, was, are, were, averag(?:es?|ed), totals?, ^", after=_UP_TO_THE_VALUE)
-PREPOSITION = _any_of("in, for, on, with, over, by, during, since, under, through", after="(?: the)? $")
+PREPOSITION = _any_of("in, to, for, on, with, over, by, during, since, under, through", after="(?: the)? $")
 ASIDE_JUST_BEFORE = _any_of(
     r"(?:out of|of (?:the|all|their|its|our)|among|across|against|over the)(?: [a-z]+){0,2}, from, than,"
     r" versus, vs\.?, per, within, top, last, past, first, next, step, row, id, no\., behind, to its, ^of",
@@ -31,7 +31,7 @@ ASIDE_BEFORE = _any_of(
 ASIDE_AFTER = _any_of(
     r"(?:came|comes|is|was|ranks|ranked|close|placed|finished|distant|in) (?:second|third|fourth|next), runner-up,"
     r" alone, used to, second to, behind, trail\w+, follow(?:s|ed)(?! by), last (?:year|month|quarter|week|season),"
-    r" (?:year|month) (?:before|earlier), before \w+ing, (?:were|was) (?:excluded|removed|dropped|ignored)"
+    r" (?:year|month) (?:before|earlier), before \w+(?:ing|s), (?:were|was) (?:excluded|removed|dropped|ignored)"
 )
 CONCLUSION = _any_of(
     "so, therefore, thus, hence, giv(?:es|ing), leav(?:es|ing), yield(?:s|ing), comes? (?:out )?to, adds? up to,"
@@ -46,7 +46,10 @@ SECOND_THOUGHT = _any_of(
 )
 ADDITION = _any_of("also, as well, too, additionally, in addition, along with, plus")
 NEGATION = _any_of(r"not, never, neither, nor, cannot, no longer, rather than, instead of, except, \w+n't")
-DENIAL_AFTER = re.compile(r" ?(?:\w+ )?(?:is|was|are|were|would be)(?:n't| not| wrong| incorrect)\b", re.IGNORECASE)
+DENIAL_AFTER = re.compile(
+    r" ?(?:\w+ )?(?:is|was|are|were|would be|did|does|do|ha[sd]|have)(?:n't| not| never| wrong| incorrect)\b",
+    re.IGNORECASE,
+)
 BOUND_BEFORE = _any_of(
     "(?:more|less|fewer|greater|higher|lower) than, at (?:least|most), (?<!adds )(?<!add )up to,"
     " between, before, ^(?:over|under),"
@@ -54,7 +57,7 @@ BOUND_BEFORE = _any_of(
     after=" $",
 )
 BOUND_AFTER = re.compile(r"\+| or (?:more|less|fewer|so)\b")
-CHOICE = re.compile(r",? ?(?:\w+ ){0,2}(?:or|and/or)(?: \w+){0,2} ?|[-/]| ?– ?")
+CHOICE = re.compile(r",? ?(?:if (?:\w+,? ){1,6}|(?:\w+ ){0,2})(?:or|and/or)(?: \w+){0,2} ?|[-/]| ?– ?")
 DOUBT = _any_of(
     "either, candidates?, tied?, maybe, perhaps, possibly, might be, could be, may be, depend(?:s|ing),"
     " not sure, unsure, unclear, guess,"
@@ -66,7 +69,12 @@ CONTRAST = _any_of("but, however, actual, currently, now, instead, in fact, real
 REFUSAL = _any_of(
     r"i (?:can't|cannot|couldn't|could not|don't|do not|am unable), i'm (?:unable|not able), i(?:'d| would) need"
 )
-FALL = _any_of("fell, fall, dropped, drop, declined?, decreased?, down, loss, lost, shrank, deficit")
+FALL = _any_of(
+    r"fell, fall\w*, drop\w*, declin\w+, decreas\w+, down, los[est]\w*, shr[aiu]nk, deficit, reduc\w+, differ\w+"
+)
+FALL_BY = _any_of(
+    "(?:fell|dropped|declined|decreased|shrank|down)(?: by)?, (?:loss|deficit|decline|decrease) of", after=" $"
+)
 _HIGH = _any_of(
     "(?<!at )most(?! recent), highest, largest, biggest, greatest, best, top, longest, leads?, led, winner, peak(?:ed)?"
 )
@@ -80,6 +88,7 @@ _COMMON = _any_of(
 # Each finds the word that sets what is asked for apart from its neighbours. The first that fits counts.
 _POINTS = (
     r"^how (?:many|much) .*?\b(?:were|was|are|is|got|been) (?:\w+ly )?(?!the )([a-z]+)",
+    r"^what (?:percentage|share|fraction) of .*\b(?:were|was|are|is) ([a-z]+)",
     r"^how many ([a-z]+(?:ed|able|ive|al)) ",
     r"^how many (?:[\w-]+ ){1,3}?([a-z]{3,}ed)\b",
     r"^when (?:does|did|do|will|was|is) .* ([a-z]{3,})\W*$",

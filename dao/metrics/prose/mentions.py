@@ -41,7 +41,9 @@ _SIGN = r"(?P<minus>(?<![\w)%])-[$€£¥]?|[$€£¥]-|(?i:minus |negative )[$�
 _DIGITS = r"(?:[0-9]{1,3}(?:[, ][0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?|\.[0-9]+"
 _POWER = r"(?i: ?(?:thousand|million|billion|bn|mn))\b|[kKMB]\b"
 _PART_OF_A_CODE = r"[0-9_]|[.,:/][0-9]|(?:st|nd|rd|th)\b|[A-Za-z]+[0-9]"
-_IN_WORDS = rf"(?i:(?:{_WORD})(?:(?:[ -]|(?<=dred|sand) and )(?:{_WORD}|hundred|thousand|million)){{0,12}})\b(?!-[a-z])"
+_IN_WORDS = (
+    rf"(?i:(?<!no )(?:{_WORD})(?:(?:[ -]|(?<=dred|sand) and )(?:{_WORD}|hundred|thousand|million)){{0,12}})\b(?!-[a-z])"
+)
 _NUMBER = re.compile(
     rf"(?<![\w.])(?<![0-9][,:/])(?<![^\W\d]-)(?:{_SIGN}|[$€£¥])?"
     rf"(?:(?P<digits>{_DIGITS})(?P<power>{_POWER})?(?!{_PART_OF_A_CODE})|(?P<words>{_IN_WORDS}))"
@@ -87,7 +89,10 @@ def numbers_in(text: str) -> list[Mention]:
     """Not those in a date, a time or a code such as Q3."""
     for one in dates_in(text):
         text = text[: one.start] + "_" * (one.end - one.start) + text[one.end :]
-    text, found = re.sub(r"\b(?:19|20)[0-9]{2}[-–/][0-9]{2}\b", lambda season: "_" * 7, text), []
+    text, found = (
+        re.sub(r"\b(?:(?:19|20)[0-9]{2}[-–/][0-9]{2}|[0-9]{1,2} ?[ap]m)\b", lambda time: "_" * len(time[0]), text),
+        [],
+    )
     for match in _NUMBER.finditer(re.sub(r"([$€£¥][0-9.]{1,9})m\b", r"\1M", text)):
         if match["digits"]:
             number = Decimal(re.sub("[, ]", "", match["digits"][:400]))

@@ -27,7 +27,7 @@ def names_beside(reply: Reply, gold: str) -> list[Mention]:
             continue  # A heading
         if inside and any(word.isalpha() for word in others - asked) and not reply.at(inside[0]).islower():
             own, rivals = [one for one in own if one not in inside], [*rivals, name]
-        elif not inside and others and (others - asked or is_a_choice):
+        elif not inside and len(str(name.value)) > 1 and others and (others - asked or is_a_choice):
             rivals.append(name)
     return sorted(
         [*own, *rivals, *(rival for one in own for rival in _choices(reply.text, one))], key=lambda one: one.start

@@ -62,6 +62,7 @@ class Reply:
         sentence = self.sentence(one.start)
         before = self.text[max(sentence.start, one.start - _LONGEST_CLAUSE) : one.start]
         after = self.text[one.end : min(sentence.stop, one.end + _LONGEST_CLAUSE)]
+        before = _BRACKETS.sub(lambda found: "_" * len(found[0]), before)
         ends = _CLAUSE_END.finditer(before.removesuffix(": "))
         starts = [0, *(end.start() if end[0].isalpha() else end.end() for end in ends)]
         return before[starts[-1] :], _CLAUSE_END.split(after)[0]

@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple, cast
 
 from dao.metrics.prose import choice
-from dao.metrics.prose.cues import FALL, stems
+from dao.metrics.prose.cues import FALL, FALL_BY, stems
 from dao.metrics.prose.mentions import Mention, dates_in, folded, numbers_in, zeros_in
 from dao.metrics.prose.names import names_beside
 from dao.metrics.prose.reply import Reply
@@ -17,6 +17,7 @@ from dao.tables.tolerance import Tolerance, accepted_range
 from dao.wording import listing
 
 _TRUTHS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
+_MONEY = re.compile("[$€£¥]|USD|EUR|GBP|dollars|euros")
 _PERCENTAGE = re.compile(r"%|\bper ?cent|\bpct\b", re.IGNORECASE)
 _SHARE = re.compile(
     r"\b(?:rate|share|proportion|fraction|margin|growth|probability|change|discount|yield|return|accuracy|churn|increase|utili[sz]ation|occupancy|cagr|roi)\b",
@@ -126,9 +127,13 @@ def _numbers(reply: Reply, wanted: Wanted) -> list[Mention]:
         ),
         lambda one: not _is_of_the_kind(one, wanted, reply.question),
         lambda one: folded(reply.at(one)) == "one",
+        lambda one: (
+            bool(_MONEY.search(wanted.cell)) and not _MONEY.search(reply.text[max(one.start - 4, 0) : one.end + 8])
+        ),
     ]
     for is_unlikely in kinds:
-        likely = [one for one in found if not is_unlikely(one) or choice.weight(reply, one) >= choice.Weight.BOLD]
+        stressed = [one for one in found if choice.weight(reply, one) >= choice.Weight.BOLD]
+        likely = [one for one in found if not is_unlikely(one) or (one in stressed and all(map(is_unlikely, stressed)))]
         found = likely if any(choice.weight(reply, one) for one in likely) else found
     if re.match(r"None[.,:]", reply.text):
         return [*zeros_in(reply.text)[:1], *found]
@@ -155,7 +160,8 @@ def _speaks_of_a_percentage(wanted: Wanted, question: str) -> bool:
 
 def _meanings(one: Mention, wanted: Wanted, reply: Reply) -> list[Decimal]:
     number, gold, question = cast(Decimal, one.value), cast(Mention, wanted.number), reply.question
-    if cast(Decimal, gold.value) < 0 < number and FALL.search(" ".join(reply.clause(one))):
+    is_negative = cast(Decimal, gold.value) < 0 and FALL.search(" ".join(reply.clause(one)))
+    if number > 0 and (is_negative or (FALL_BY.search(reply.clause(one)[0]) and not FALL.search(question))):
         number = number.copy_negate()
     if one.is_percentage and not (_speaks_of_a_percentage(wanted, question) or _SHARE.search(question)):
         return []

@@ -27,7 +27,7 @@ def truth_in(reply: Reply) -> bool | None:
         return said.pop() if len(said) == 1 else None
     first, asked = (
         reply.at(reply.sentence(0)).strip(),
-        stems(re.sub(r"\b(?:between|from|in) [0-9].*", "", reply.question)),
+        stems(re.sub(r"\b(?:(?:between|from|in) [0-9]|than ).*", "", reply.question)),
     )
     is_denial = is_negative(first) and not is_negative(reply.question)
     # “Sales fell in March” has most words of “Did sales rise in March?”, so a plain yes needs them all.

@@ -55,7 +55,14 @@ def read_conversation(messages: Sequence[Message], task_id: str, about: object =
     if reason := fields.text("failure_reason", "error"):
         trace.status, trace.failure_reason = "failed", reason
     else:
-        trace.answer = answer_of(fields.take("answer", "final_answer", "structured_response")) or final_answer(steps)
+        asked = [
+            one for one in messages if one.role == "user" and "?" in one.text and not one.results and not one.is_example
+        ]
+        is_unanswered = bool(asked) and asked[-1] is messages[-1]
+        stated = answer_of(fields.take("answer", "final_answer", "structured_response"))
+        trace.answer = stated or (None if is_unanswered else final_answer(steps))
+        if len(asked) > 1 and trace.answer and not stated:
+            trace.notices.append("The conversation has several questions, and only its last reply is the answer.")
     return trace
 
 

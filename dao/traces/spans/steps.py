@@ -49,6 +49,11 @@ def trace_of(roots: Sequence[Node], task_id: str) -> Trace:
         trace.status, trace.failure_kind, trace.failure_reason = "failed", "model_error", as_text(last.detail)
     elif whole and whole.span.error:
         trace.status, trace.failure_reason = "failed", whole.span.error[:2000]
+    elif any(root.span.parent_id for root in roots) and any(
+        call.ok is None and call.started is None for step in trace.steps[:-1] for call in step.calls
+    ):
+        # The last reply may be that of a sub-agent, inside a call whose span never came.
+        trace.status, trace.failure_reason = "failed", "The spans end inside a tool's call."
     else:
         returned = conventions.output_of(whole.span) if whole else None
         is_plain = whole and whole.role == "agent" and isinstance(returned, str | list)
