@@ -3,12 +3,15 @@
 import gc
 import os
 import signal
+import subprocess
 import sys
+import tempfile
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
+from pathlib import Path
 from typing import Any, TypeVar
 
 from dao.errors import DaoError
@@ -64,3 +67,21 @@ def _begin(work: Callable[[slice], Any]) -> None:
 
 def _work_on(part: slice) -> Any:
     return _inherited[0](part)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A temporary folder that goes also if this process is killed outright: a shell then sees its input close."""
+    with tempfile.TemporaryDirectory(prefix="dao-") as folder:
+        if sys.platform == "win32":
+            yield Path(folder).resolve()
+            return
+        command = ["/bin/sh", "-c", 'read _; PATH=/usr/bin:/bin:$PATH rm -rf -- "$0"', folder]
+        quiet = subprocess.DEVNULL
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+        ) as guard:
+            try:
+                yield Path(folder).resolve()
+            finally:
+                guard.kill()

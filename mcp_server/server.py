@@ -14,7 +14,7 @@ from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, To
 from dao import __version__
 from dao.errors import DaoError
 from dao.store.masking import excerpt
-from mcp_server.replies import Reply, as_text, capped_document
+from mcp_server.replies import Page, Reply, as_text, capped_document
 from mcp_server.terms import in_tool_terms
 
 _LONGEST_ERROR = 2_000
@@ -29,7 +29,7 @@ def tool(
     def mark(function: Function) -> Function:
         function.__dict__["hints"] = ToolAnnotations(
             read_only_hint=not writes,
-            destructive_hint=destructive,
+            destructive_hint=destructive if writes else None,
             idempotent_hint=idempotent if writes else None,
             open_world_hint=calls_models,
         )
@@ -55,7 +55,10 @@ class Server(MCPServer[Any]):
                 self.add_tool(self._replying(method), description=" ".join(method.__doc__.split()), annotations=hints)
 
     async def list_tools(self) -> list[Tool]:
-        return [one.model_copy(update={"input_schema": _lean(one.input_schema)}) for one in await super().list_tools()]
+        return [
+            one.model_copy(update={"input_schema": _lean(one.input_schema), "output_schema": _keys(one.output_schema)})
+            for one in await super().list_tools()
+        ]
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
@@ -75,7 +78,7 @@ class Server(MCPServer[Any]):
     def _replying(self, method: Callable[..., Any]) -> Callable[..., Any]:
         def result(reply: Reply) -> CallToolResult:
             document = capped_document(reply, self.clean)
-            text = TextContent(type="text", text=as_text(document))
+            text = TextContent(type="text", text=as_text(reply.for_reading(document)))
             return CallToolResult(content=[text], structured_content=document)
 
         def in_a_thread(**arguments: Any) -> CallToolResult:
@@ -96,6 +99,12 @@ def _explained(hide_gold: bool) -> Iterator[None]:
         yield
     except (DaoError, OSError) as error:
         raise ToolError(in_tool_terms(str(error), hide_gold)) from None
+
+
+def _keys(schema: dict[str, Any] | None) -> dict[str, Any]:
+    """Only its own keys. A reply explains itself, so a client's context needn't hold its whole form."""
+    own = [name for name in (schema or {}).get("properties", ()) if name not in Page.model_fields]
+    return {"type": "object", "properties": {name: {} for name in own}}
 
 
 def _lean(schema: dict[str, Any]) -> dict[str, Any]:

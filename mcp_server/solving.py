@@ -1,11 +1,14 @@
 """`dao mcp --solve`: the assistant is the agent. No tool here gives gold, a score or another run."""
 
+import json
+import shlex
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 from typing import Annotated, Any
 
 from mcp.server.mcpserver import Context
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, PrivateAttr
 
 from dao.actions.assistant_run import AssistantRun
 from dao.datasets.layouts import DatasetChoice
@@ -26,6 +29,7 @@ Thought = Annotated[str, Field(description="Why, for the trace.")]
 class TaskState(BaseModel):
     task_id: str
     state: str
+    question: str | None = None
 
 
 class TaskList(Page):
@@ -40,6 +44,13 @@ class BriefingReply(Page):
 
 class Output(Page):
     output: str
+    _is_json: bool = PrivateAttr(False)
+
+    def for_reading(self, document: dict[str, Any]) -> dict[str, Any]:
+        """A table stands as itself, and not as JSON inside a string."""
+        with suppress(ValueError):
+            return document | {"output": json.loads(document["output"])} if self._is_json else document
+        return document
 
 
 class Ended(Reply):
@@ -49,14 +60,17 @@ class Ended(Reply):
 
 
 class Solving:
-    def __init__(self, run: AssistantRun) -> None:
-        self._run = run
+    def __init__(self, run: AssistantRun, runs_dir: Path) -> None:
+        self._run, self._runs_dir = run, runs_dir
 
     @tool()
     async def list_tasks(self, cursor: Cursor = "") -> TaskList:
-        """List the tasks, each as new, open, answered or skipped."""
-        states = [TaskState(task_id=task_id, state=state) for task_id, state in self._run.states().items()]
-        return paged(TaskList(), cursor, 200, tasks=(states, lambda state: state))
+        """List the tasks, each with its question, and as new, open, answered or skipped."""
+
+        def line(pair: tuple[str, str]) -> TaskState:
+            return TaskState(task_id=pair[0], state=pair[1], question=self._run.question(pair[0]))
+
+        return paged(TaskList(), cursor, 200, tasks=([*self._run.states().items()], line))
 
     @tool(writes=True, destructive=True)
     async def start_task(self, ctx: Context[Any, Any], task_id: str = "", cursor: Cursor = "") -> BriefingReply:
@@ -78,7 +92,7 @@ class Solving:
 
     @tool(writes=True)
     async def read_doc(self, path: str, page: Annotated[int, Field(ge=1)] = 1) -> Output:
-        """Read one page of a text or PDF file of the open task."""
+        """Read one page of a text, PDF or Excel file of the open task."""
         return await self._call(ReadDoc, "", path=path, page=page)
 
     @tool(writes=True)
@@ -114,7 +128,13 @@ class Solving:
         states = list(self._run.states().values())
         if (run_id := await self._run.finish()) is None:
             raise DaoError("No run has begun. Call start_task.")
-        return Ended(run_id=run_id, answered=states.count("answered"), left=len(states) - states.count("answered"))
+        answered, show = states.count("answered"), shlex.join(["dao", "show", run_id, "--runs", str(self._runs_dir)])
+        return Ended(
+            run_id=run_id,
+            answered=answered,
+            left=len(states) - answered,
+            next=f"Tell the user that this shows the score: {show}",
+        )
 
     async def _call(self, kind: type[Tool], thought: str, **arguments: Any) -> Output:
         given = {name: value for name, value in arguments.items() if value is not None}
@@ -123,7 +143,9 @@ class Solving:
         if not call.ok:
             raise DaoError(f"{call.error}\n{cut(text, 800)}".strip())
         part = fitting(text, CAP - 500)
-        return Output(output=part, next="The output was cut. Ask for less." if part != text else None)
+        reply = Output(output=part, next="The output was cut. Ask for less." if part != text else None)
+        reply._is_json = isinstance(call.output, dict | list)
+        return reply
 
 
 def solver(settings: Settings) -> Server:
@@ -141,5 +163,5 @@ def solver(settings: Settings) -> Server:
 
     # Masking would change the data that the assistant has to report.
     server = Server(_INSTRUCTIONS, run.redactor.text, hide_gold=True, lifespan=lifespan)
-    server.add_group(Solving(run), left_out=() if run.is_sandboxed else ("execute_python",))
+    server.add_group(Solving(run, settings.runs_dir), left_out=() if run.is_sandboxed else ("execute_python",))
     return server

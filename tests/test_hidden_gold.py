@@ -46,7 +46,7 @@ def tell(gold):
 LOCAL_COMMANDS = {
     *("demo", "init", "run", "resume", "cancel", "eval", "eval-baseline", "runs", "show", "compare", "cohort", "ask"),
     *("verify", "gate", "triage", "import", "export", "checkpoint", "review", "rerun", "decide", "dataset"),
-    *("explain", "audit", "collect"),
+    *("explain", "audit", "collect", "doctor"),
 }
 
 

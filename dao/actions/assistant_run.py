@@ -14,7 +14,7 @@ from dao.agents.briefing import prepare_briefing
 from dao.datasets.dataset import locate, private_paths, secrets_of
 from dao.datasets.layouts import DatasetChoice
 from dao.datasets.working_folder import task_for_agent
-from dao.errors import DaoError
+from dao.errors import DaoError, FileError
 from dao.execution.journal import TaskJournal
 from dao.execution.runner import close_run, own_run
 from dao.execution.setup import require_data
@@ -23,6 +23,7 @@ from dao.progress import SILENT
 from dao.store import names, records
 from dao.store.events import append_event
 from dao.store.files import digest_file, digest_text
+from dao.store.masking import one_line
 from dao.store.records import ASSISTANT_AGENT, Manifest, now, write_record
 from dao.store.redaction import Redactor, secrets_in_environment
 from dao.store.run import RUN_ID_TIME, RunFolder
@@ -64,6 +65,11 @@ class AssistantRun:
     def states(self) -> dict[str, str]:
         """Each task as new, open, answered or skipped."""
         return {task_id: self._states.get(task_id, "new") for task_id in self._dataset.task_ids}
+
+    def question(self, task_id: str) -> str | None:
+        with suppress(FileError):
+            return one_line(self._dataset.task(task_id).question, 300)
+        return None
 
     async def start(self, task_id: str | None, client: str) -> tuple[str, str, str]:
         """The run's id, the task's id and its briefing."""

@@ -22,6 +22,9 @@ from dao.store.files import digest_text
 from dao.store.records import Record, now, read_record, write_record
 from dao.store.run import RUN_ID_TIME, RunFolder
 
+# Windows has no sessions. A hidden console of its own keeps it, and the programs that it starts, from the caller's.
+_OWN_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+
 
 def detach(request: Request, progress: Progress) -> list[RunFolder]:
     """Returns once the new process owns the runs, so that a refusal still reaches the caller."""
@@ -31,6 +34,7 @@ def detach(request: Request, progress: Progress) -> list[RunFolder]:
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
+        creationflags=_OWN_CONSOLE,
     )
     assert process.stdin and process.stdout
     with process.stdin:

@@ -1,7 +1,6 @@
 """`dao pack`: writes a run's evidence pack, and bundles it with its artifacts and the site."""
 
 import shutil
-import tempfile
 import zipfile
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -20,14 +19,15 @@ from dao.evidence.single_artifact import is_evidence_zip
 from dao.evidence.staging import ZipStaging
 from dao.evidence.text import chart_path, pack_text
 from dao.notices import TextOrNotice, joined
+from dao.processes import scratch_folder
 from dao.progress import SILENT, Progress
 from dao.reading.disclosure import WITH_GOLD, Disclosure
 from dao.reading.reader import RunReader
 from dao.site.build import SiteOptions, build_site
-from dao.site.charts import static_svg
+from dao.site.charts import can_draw, static_svg
 from dao.site.evidence_page import figure_chart
 from dao.store import names
-from dao.store.files import digest_text, write_atomically, write_together
+from dao.store.files import digest_text, keeping_large_json, write_atomically, write_together
 from dao.store.records import read_record, record_text, write_record
 from dao.store.reviews import locked
 from dao.store.run import RunFolder
@@ -66,7 +66,7 @@ def export_pack(
     run: RunFolder, disclosure: Disclosure, zip_file: Path | None = None, progress: Progress = SILENT
 ) -> ExportedPack:
     """With a zip, `disclosure` is for the zip alone, so that the run's own pack keeps the digest that was published."""
-    with ExitStack() as locks:
+    with ExitStack() as locks, keeping_large_json():
         # A note or a score that came in halfway would be in the digests but not in the story.
         for name in (*ADDITIVE, EVALUATIONS.name):
             locks.enter_context(locked(run, name))
@@ -113,7 +113,8 @@ def _require_exportable(evidence: RunEvidence, zip_file: Path | None) -> None:
 
 def _write_pack(evidence: RunEvidence) -> EvidencePack:
     pack, folder = make_pack(evidence), evidence.reader.run.path
-    documents = {chart_path(figure): static_svg(spec) for figure in pack.figures if (spec := figure_chart(figure))}
+    drawn = pack.figures if can_draw() else []
+    documents = {chart_path(figure): static_svg(spec) for figure in drawn if (spec := figure_chart(figure))}
     pack.documents = dict.fromkeys(documents, "")
     documents[names.PACK_TEXT] = pack_text(pack)
     if (folder / names.PACK_CHARTS).is_symlink():
@@ -128,8 +129,8 @@ def _write_pack(evidence: RunEvidence) -> EvidencePack:
 
 
 def _write_zip(evidence: RunEvidence, target: Path, progress: Progress) -> ExportedZip:
-    with tempfile.TemporaryDirectory(prefix="dao-") as temporary:
-        root, disclosure = Path(temporary).resolve(), evidence.reader.disclosure
+    with scratch_folder() as root:
+        disclosure = evidence.reader.disclosure
         stage = ZipStaging(root, evidence)
         runs = stage.copy_runs()
         _write_pack(RunEvidence(RunReader(runs[0], disclosure)))

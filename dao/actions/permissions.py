@@ -5,7 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from pydantic import ValidationError
+
+from dao.config.agent import AgentConfig
 from dao.config.loader import load_agent
 from dao.config.snapshot import frozen_config, take_snapshot
 from dao.datasets.dataset import Dataset
@@ -76,7 +80,7 @@ class LaunchPermissions:
                 continue
             current = take_snapshot(agent, stored.arguments).metadata.model_dump(mode="json", include=_AGENT_PARTS)
             is_there = (run.path / run.manifest.agent_folder).resolve() == agent.folder
-            if is_there and current == stored.model_dump(mode="json", include=_AGENT_PARTS):
+            if is_there and current == _with_todays_keys(stored.model_dump(mode="json", include=_AGENT_PARTS)):
                 return
         raise DaoError(
             f"The configuration of {run.id} is not today's configuration of an agent that this server was started with "
@@ -92,8 +96,12 @@ class LaunchPermissions:
             if remembered and (allowed := self._choice(path).open()).task_root == remembered.task_root:
                 if allowed.database != remembered.database:
                     raise DaoError(f"The database of {run.id} is not the one that this server was started with.")
-                is_sheet = remembered.gold_root == remembered.task_root
-                return replace(self._choice(path), gold_root=None if is_sheet else remembered.gold_root)
+                if remembered.gold_root in (None, allowed.gold_root):
+                    return self._choice(path)
+                # Corrected gold stays corrected, but only where this server may read it.
+                if not any(map(remembered.gold_root.is_relative_to, self.datasets.values())):
+                    raise DaoError(f"The gold of {run.id} is in no dataset that this server was started with.")
+                return replace(self._choice(path), gold_root=remembered.gold_root)
         if remembered is None and len(self.datasets) == 1:
             return self.dataset("")
         remedy = "The user can add --dataset."
@@ -133,6 +141,23 @@ class LaunchPermissions:
     def _is_free_form(self, dataset: Dataset) -> bool:
         roots = filter(None, (dataset.task_root, dataset.gold_root))
         return all(root.is_relative_to(self._runs_dir / names.QUESTIONS) for root in roots)
+
+
+def _with_todays_keys(stored: dict[str, Any]) -> dict[str, Any]:
+    """An older snapshot lacks the keys that agent.yaml has gained since, and ran with their defaults."""
+    with suppress(ValidationError):
+        filled = AgentConfig.model_validate(stored["agent_config"]).model_dump(mode="json")
+        return stored | {"agent_config": _filled(stored["agent_config"], filled)}
+    return stored
+
+
+def _filled(stored: Any, defaults: Any) -> Any:
+    """What was stored stays as it is, since a secret is spelt otherwise once it has been read."""
+    if isinstance(stored, dict) and isinstance(defaults, dict):
+        return defaults | {key: _filled(value, defaults.get(key)) for key, value in stored.items()}
+    if isinstance(stored, list) and isinstance(defaults, list):
+        return [*map(_filled, stored, defaults)]
+    return stored
 
 
 def _is_hidden(path: Path, root: Path) -> bool:

@@ -1,35 +1,22 @@
 """Read-only SQL over the evaluation tables of many runs. Each query gets its own database, with no way to a file."""
 
-import math
-import threading
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from decimal import Decimal
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-import duckdb
 import pandas as pd
 from pydantic import BaseModel
 
+from dao.ask.query_process import QueryProcess
 from dao.errors import DaoError, FileError
 from dao.evaluation.records import CallRow, StepRow, TaskMetrics
 from dao.reading.frames import frame_of
 from dao.reading.reader import RunReader
-from dao.store.masking import excerpt
 
 SECONDS = 10
-_LONGEST_SQL, _LONGEST_TEXT = 20_000, 1_000
-_LOCKED_DOWN = {
-    "enable_external_access": False,
-    "python_enable_replacements": False,
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-    "temp_directory": "",
-    "memory_limit": "1GB",
-    "threads": 1,  # So that rows come in the same order for every page.
-    "async_threads": 1,
-}
+_LONGEST_SQL = 20_000
+_PROCESS = QueryProcess()
 
 
 class RunRow(BaseModel):
@@ -118,42 +105,12 @@ def select(runs: Sequence[Tables], sql: str, start: int, most: int) -> QueryResu
     """Runs one SELECT over the runs' tables, and gives at most `most` rows from `start` on."""
     if len(sql) > _LONGEST_SQL:
         raise DaoError(f"The SQL is longer than the limit of {_LONGEST_SQL:,} characters.")
-    with duckdb.connect(":memory:", config=dict(_LOCKED_DOWN)) as database:  # type: ignore[arg-type]
-        for name in TABLES:
-            frames = [run.frames[name] for run in runs if name in run.frames]
-            database.register(name, pd.concat(frames, ignore_index=True) if frames else frame_of(TABLES[name], ()))
-        # `started` is in UTC, and would otherwise be read in this machine's zone when it is compared with now().
-        database.execute("SET TimeZone = 'UTC'; SET lock_configuration = true")
-        timer = threading.Timer(SECONDS, database.interrupt)
-        timer.start()
-        try:
-            statements = database.extract_statements(sql)
-            if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
-                raise DaoError("Give exactly one SELECT statement. Nothing can be changed, and no file can be read.")
-            result = database.sql(_before_semicolon(statements[0].query))
-            rows = result.limit(most, start).fetchall()
-            warnings = [warning for run in runs for warning in run.warnings]
-            if unscored := sum("tasks" not in run.frames for run in runs):
-                warnings.insert(0, f"Runs with no evaluation ({unscored:,}) have rows only in the table runs.")
-            return QueryResult(result.columns, [[*map(_plain, row)] for row in rows], warnings[:5])
-        except duckdb.InterruptException:
-            raise DaoError(f"The query took more than {SECONDS} seconds. Filter or aggregate more.") from None
-        except duckdb.PermissionException:
-            raise DaoError(f"No file can be read or written. Select from {', '.join(TABLES)}.") from None
-        except duckdb.Error as error:
-            hint = f"The tables are {', '.join(TABLES)}; DESCRIBE shows their columns."
-            raise DaoError(f"{str(error)[:1200]}\n{hint}") from None
-        finally:
-            timer.cancel()
-
-
-def _before_semicolon(statement: str) -> str:
-    """DuckDB nests the text in another query, and drops a semicolon only if no comment follows it."""
-    text = statement.encode()  # A token's place is counted in bytes.
-    return text[: next((at for at, _ in duckdb.tokenize(statement) if text[at : at + 1] == b";"), None)].decode()
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, float | Decimal) and math.isfinite(number := float(value)):
-        return float(f"{number:.6g}") if abs(number) < 1e4 else round(number, 2)
-    return value if value is None or isinstance(value, int) else excerpt(str(value), _LONGEST_TEXT)
+    frames = {}
+    for name, kind in TABLES.items():
+        # A table that the query doesn't name needn't be sent.
+        parts = [run.frames[name] for run in runs if name in run.frames and name in sql.casefold()]
+        frames[name] = pd.concat(parts, ignore_index=True) if parts else frame_of(kind, ())
+    warnings = [warning for run in runs for warning in run.warnings]
+    if unscored := sum("tasks" not in run.frames for run in runs):
+        warnings.insert(0, f"Runs with no evaluation ({unscored:,}) have rows only in the table runs.")
+    return QueryResult(*_PROCESS.select(frames, sql, start, most, SECONDS), warnings[:5])

@@ -22,7 +22,7 @@ from dao.traces.foreign_json import as_text
 from dao.traces.trace import Step
 from dao.wording import UNKNOWN, count, score
 
-_SHOWN_ROWS, _SHOWN_COLUMNS, _SHOWN_STEPS, _LONGEST_ID = 20, 8, 25, 36
+_SHOWN_ROWS, _SHOWN_COLUMNS, _SHOWN_STEPS = 20, 8, 25
 _SIGNS = {"equal": "=", "different": "≠", "missing": "−", "extra": "+"}
 
 
@@ -75,9 +75,7 @@ def print_run(run: RunView) -> None:
     for task in run.task_lines:
         values = (score(metric.values.get(task.task_id)) for metric in metrics)
         doubt = f"[Doubtful: {task.mark}] " * bool(task.doubts)
-        rows.append(
-            [_shortened(task.task_id), score(task.score), *values, f"{doubt}{task.why or 'Answered; not scored.'}"]
-        )
+        rows.append([task.task_id, score(task.score), *values, f"{doubt}{task.why or 'Answered; not scored.'}"])
     print_table(["Task", "Score", *(one.name for one in metrics), "Diagnosis"], rows, wrapping=[2 + len(metrics)])
 
 
@@ -92,13 +90,6 @@ def print_plan(checkpoint: Checkpoint, error: bool = False) -> None:
     say_each((f"  {line}" for line in checkpoint.plan.lines()[len(checkpoint.plan.steps) :]), error=error)
     if checkpoint.screening:
         say(str(checkpoint.screening), "yellow", error)
-
-
-def _shortened(task_id: str) -> str:
-    """Long ids often differ only at one end."""
-    return (
-        task_id if len(task_id) <= _LONGEST_ID else f"{task_id[: _LONGEST_ID // 2]}…{task_id[1 - _LONGEST_ID // 2 :]}"
-    )
 
 
 def print_task(task: TaskView, run: RunOverview, with_steps: bool = True) -> None:

@@ -88,11 +88,16 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], wrapping: 
     for position, name in enumerate(header):
         table.add_column(_text(name), overflow="fold", no_wrap=bool(wrapping) and position not in wrapping)
     for row in rows:
-        table.add_row(*map(_text, row))
+        table.add_row(*(_text(_short(cell) if wrapping and n not in wrapping else cell) for n, cell in enumerate(row)))
     console = _console()
     with console.capture() as captured:
         console.print(table)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def _short(cell: str) -> str:
+    """So that one long id leaves room for the other columns. Such ids often differ only at one end."""
+    return cell if len(cell) <= 36 else f"{cell[:18]}…{cell[-17:]}"
 
 
 class LogProgress:

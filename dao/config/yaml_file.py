@@ -34,6 +34,13 @@ _FALSE_SPACE = re.compile(r"^[ -]*(?:[\w.-]+:)?[\u00a0\u202f\u3000]", re.MULTILI
 class _Loader(yaml.SafeLoader):
     """Leaves `no`, `01234`, `1:27` and dates as they were typed, and refuses a key that is given twice."""
 
+    def scan_to_next_token(self) -> None:
+        """YAML allows a tab between a line's parts, and PyYAML takes it for indentation."""
+        super().scan_to_next_token()
+        while self.peek() == "\t" and self.buffer[self.pointer - self.column : self.pointer].strip():
+            self.forward()
+            super().scan_to_next_token()
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
         for key, _ in node.value:

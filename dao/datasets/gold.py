@@ -180,6 +180,13 @@ def _check_single_column(rows: Rows, lines: list[str]) -> None:
         raise _title_error(cells[0], f"delete the title, or quote line {number} if it is a value")
 
 
+def _value_in_header(header: list[str], sample: list[list[str]]) -> str | None:
+    """A number above numbers. A year may well be a column's name."""
+    columns = ([cell.strip() for cell in column] for column in zip(header, *sample, strict=False))
+    numeric = (cells[0] for cells in columns if all(parse_number(cell) is not None for cell in cells))
+    return next((name for name in numeric if not re.fullmatch("(?:19|20)[0-9]{2}", name)), None)
+
+
 def _doubts(rows: Rows) -> list[str]:
     doubts = {}
     header, sample = rows[0][1], [row for _, row in rows[1:200]]
@@ -195,6 +202,8 @@ def _doubts(rows: Rows) -> list[str]:
         doubts["index"] = "has a first column with no name, which is scored though it looks like row numbers"
     if sample and all(parse_number(name.strip()) is not None for name in header):
         doubts["header"] = "has only numbers in its first line, which is taken as the header and not scored"
+    elif sample and (value := _value_in_header(header, sample)):
+        doubts["header"] = f"may lack a header: its first line has “{one_line(value, 40)}”, and is not scored"
     if len(rows) > 2 and is_heading(rows[1][1], [row for _, row in rows[2:22]]):
         doubts.setdefault("heading", f"has what may be a second header on line {rows[1][0]}, which is scored as data")
     if len(rows) > 2 and is_total(rows[-1][1]):

@@ -96,6 +96,7 @@ _SYMPTOMS = {
     "wrong_value": Cause(
         "Wrong value", "Compare the agent's calculation with the question and its definitions.", _CHECK_FORMULA
     ),
+    "gold_header": _lasting("Gold has no header", "Add a first line of column names to gold's file, and score again."),
     "needs_a_look": Cause(
         "Needs a look",
         "Settle it with `dao review add --answer-right` or `--answer-wrong`, or with `dao eval --judge`.",

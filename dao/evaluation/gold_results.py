@@ -17,7 +17,7 @@ from dao.databases.protocol import DatabaseAddress, Limits, QueryError, QueryRes
 from dao.databases.session import DatabaseSession
 from dao.evaluation.records import SCORER_VERSION
 from dao.store.cache import cache_file
-from dao.store.files import digest_json, digest_text
+from dao.store.files import digest_json, digest_text, replace_file
 from dao.tables.results import rough_row
 
 _DEPENDS_ON_THE_MOMENT = re.compile(
@@ -113,4 +113,4 @@ def _write(path: Path, found: GoldResult | QueryError) -> None:
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         (draft := path.with_name(f"{path.name}.{os.getpid()}")).write_bytes(pickle.dumps(found))
-        draft.replace(path)
+        replace_file(draft, path)

@@ -20,6 +20,7 @@ from dao.store import names
 from dao.store.files import to_json
 from dao.store.settlements import Settlement
 from dao.tables.answers import Prediction
+from dao.tables.cells import parse_number
 from dao.tables.comparison import Overlap, compare
 from dao.tables.diff import make_diff
 from dao.tables.mapping import SearchTooLongError
@@ -29,6 +30,7 @@ from dao.traces.attempt import Attempt
 from dao.traces.figures import trace_figures
 from dao.traces.trace import Trace
 
+_NO_HEADER = "Gold's file has no header, so its first row is taken for one. With that row, the answer is right."
 _NO_ANSWER = Prediction(Table([], []))
 
 
@@ -168,6 +170,8 @@ def _score(outcome: TaskOutcome, case: Case, metric: Metric) -> int | None:
     comparison = compare(*verdict.compared or (gold, given), verdict if verdict.normalisers else matcher(gold, given))
     diagnosis = _by_query_metric(case, metric, verdict) if outcome.prediction and metric.minds else None
     diagnosis = diagnosis or (diagnose(comparison, matcher, case.prediction.text) if outcome.prediction else None)
+    if verdict.score < PERFECT and _lacks_a_header(case, metric):
+        diagnosis = Diagnosis("gold_header", _NO_HEADER)
     row.soft_f1 = verdict.soft_f1
     row.final_score, row.gold_rows, row.gold_cols = verdict.score, gold.height, gold.width
     row.bucket = _bucket(verdict.score, gold, given) if outcome.prediction else "completely_wrong"
@@ -186,6 +190,19 @@ def _score(outcome: TaskOutcome, case: Case, metric: Metric) -> int | None:
     if row.root_cause and case.trace and row.column_recall != 1:
         return step_with_right_values(case.trace, gold, matcher)
     return None
+
+
+def _lacks_a_header(case: Case, metric: Metric) -> bool:
+    """Whether the answer is right once gold's first line counts as a row."""
+    gold, given = case.gold.table, case.prediction.table
+    if metric.version or gold.values is not None or (given.height, given.width) != (gold.height + 1, gold.width):
+        return False
+    if not any(map({*gold.header}.intersection, given.columns)) and parse_number(gold.header[0]) is None:
+        return False
+    # A header that is written twice is the prediction's own fault.
+    whole = Table.from_rows(given.header, [gold.header, *gold.rows()])
+    is_repeated = [*given.header] == [column[0] for column in given.columns]
+    return not is_repeated and metric.score(replace(case, gold=replace(case.gold, table=whole))).score >= PERFECT
 
 
 def _by_query_metric(case: Case, metric: Metric, verdict: Verdict) -> Diagnosis | None:

@@ -9,7 +9,7 @@ from dao.store.citations import Citation
 from dao.store.files import digest_json
 from dao.store.records import Record
 
-RULES_VERSION = 1
+RULES_VERSION = 2
 """Raised whenever the same artifacts would give another pack, so that `dao verify` compares only like with like."""
 CANNOT_SHOW = (
     "Digests show whether anything changed since the pack was made. They can't show that the run was honest: that "

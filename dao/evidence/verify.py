@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import tempfile
 import zipfile
 import zlib
 from collections import Counter
@@ -15,6 +14,7 @@ from dao.evidence.records import Bundle, Finding, Verification
 from dao.evidence.rescoring import ScoringChoice
 from dao.evidence.verify_run import read_sealed, verify_run
 from dao.metrics.registry import find_metric
+from dao.processes import scratch_folder
 from dao.store import names
 from dao.store.run import RunFolder
 from dao.store.runs import open_run
@@ -46,7 +46,7 @@ def verify(
 def _verify_zip(path: Path, given: ScoringChoice) -> Verification:
     report = Verification()
     try:
-        with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory(prefix="dao-") as temporary:
+        with zipfile.ZipFile(path) as archive, scratch_folder() as temporary:
             members = [member for member in archive.infolist() if not member.is_dir()]
             if sum(member.file_size for member in members) > min(LARGEST_BUNDLE, shutil.disk_usage(temporary).free):
                 limit = f"the limit of {LARGEST_BUNDLE // 2**30} GB"

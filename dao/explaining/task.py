@@ -52,7 +52,7 @@ class Explainer:
         evaluation = self._search.evaluation
         row, symptom = evaluation.tasks[task_id], evaluation.task_evaluation(task_id).diagnosis
         found = Explanation(task_id=task_id, status="unexplained", cause=row.root_cause or "", sentence=symptom)
-        if row.execution_success:
+        if row.execution_success and row.root_cause != "gold_header":
             try:
                 with self._session.within(seconds):
                     task = self.failed_task(task_id)
@@ -62,7 +62,7 @@ class Explainer:
             except (ArithmeticError, LookupError, ValueError, RecursionError) as error:
                 # The rules meet any text that a model can write, and one of them failing must not cost the others.
                 found.check = f"dao itself failed in the search for a repair, with {type(error).__name__}."
-        elif row.tool_calls and row.root_cause != "model_error":
+        elif row.tool_calls and row.root_cause not in ("model_error", "gold_header"):
             trace = read_attempt(evaluation.run, task_id).trace
             if loop := trace and find_loop(trace):
                 found.cause, (found.step, found.sentence) = "loop", loop

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from .quoting import file_literal
+from .quoting import file_literal, identifier, literal
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 _SNIFF_WHOLE_FILE_BELOW = 64 * 2**20
 _CSV_TYPES = ["BIGINT", "HUGEINT", "DOUBLE", "VARCHAR"]  # As a DOUBLE, a 20-digit id would lose digits.
+_MAY_BE_A_CODE = re.compile(rb"[0-9](?<![\w.][0-9])(?:[xXbB][0-9a-fA-F]+|[0-9]*+[eE_][0-9_]+|[0-9]{16,})(?![\w.])")
+_SHAPES = (r"^\s*-?0[xXbB]|_", r"^\s*[0-9]+[eE][0-9]+\s*$", r"\.|[eE][-+]", r"^\s*-?[0-9]{17,}\s*$")
 _PADDED = {"null_padding": "true", "parallel": "false"}
 _DECIMAL_COMMA = re.compile(r"(?:^|;)-?[0-9.]+,[0-9]+(?:;|\r?$)", re.MULTILINE)
 _DECIMAL_POINT = re.compile(r"(?:^|;)-?[0-9]+\.(?![0-9]{3}\b)[0-9]+(?:;|\r?$)", re.MULTILINE)
@@ -89,4 +91,24 @@ def csv_reader(engine: "DuckDBPyConnection", source: "TableSource") -> str:
             options |= _PADDED
         elif "".join(lines).strip():
             source.note = f"{skipped} line(s) above the header were skipped as a title"
+    if codes := _columns_of_codes(engine, source, arguments(options)):
+        options["types"] = "{" + ", ".join(f"{literal(name)}: 'VARCHAR'" for name in codes) + "}"
+        kept = f"{', '.join(codes[:5])} stays text, since a number would change values such as 0x1F or 12E3"
+        source.note = "; ".join(filter(None, [source.note, kept]))
     return f"read_csv({arguments(options)}, hive_partitioning = false)"
+
+
+def _columns_of_codes(engine: "DuckDBPyConnection", source: "TableSource", arguments: str) -> list[str]:
+    """Those that DuckDB takes for numbers. 12E3 is one only beside fractions, and 20 digits only beside none."""
+    with source.path.open("rb") as file:
+        if not _MAY_BE_A_CODE.search(file.read(_SNIFF_WHOLE_FILE_BELOW)):
+            return []
+    reader, codes = f"read_csv({arguments}, hive_partitioning = false", []
+    for name, kind, *_ in engine.execute(f"DESCRIBE FROM {reader})").fetchall():
+        if kind != "VARCHAR":
+            has = [f"bool_or(regexp_matches({identifier(name)}, '{shape}'))" for shape in _SHAPES]
+            other_base, power, fraction, long = engine.execute(
+                f"SELECT {', '.join(has)} FROM {reader}, all_varchar = true)"
+            ).fetchall()[0]
+            codes += [name] * bool(other_base or (power and not fraction) or (long and kind == "DOUBLE"))
+    return codes

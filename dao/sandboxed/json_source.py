@@ -1,10 +1,11 @@
 """Copies a JSON file's records into a table."""
 
+import mmap
 import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,14 +16,70 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _RESPELT = re.compile(r'("[^"]*")|\b(?:TIME|UUID)(?=[,)\[]|$)')  # A type, and no field of that name.
+_TOKEN = re.compile(rb'"((?:[^"\\]++|\\.)*+)"(?:\s*:)?|-?[0-9][0-9.eE+-]*')
+_LONG_DIGITS, _KEY = re.compile(rb"[0-9](?<![0-9.\"][0-9])[0-9]{18}"), re.compile(rb'"\s*:')
 _LARGEST_RECORD = 16 * 2**20
 _MARGIN = 1_000
 _RECORDS_OPENING = re.compile(rb'\s*\{\s*(?:"\w+"\s*:\s*"[^"\\]*"\s*,\s*)*"records"\s*:\s*(?=\[\s*\{)')
 _RECORDS_CLOSING = re.compile(rb"(?<=\])\s*\}\s*\Z")
 
 
-def copy_json(engine: "DuckDBPyConnection", name: str, path: Path, scratch: Path) -> None:
-    """Loads the file. A large one goes record by record, since DuckDB needs many times its largest object's size."""
+def copy_json(engine: "DuckDBPyConnection", name: str, path: Path, scratch: Path) -> str:
+    """Loads the file, and says what had to be respelt for that."""
+    import duckdb
+
+    respelt, notes = scratch / f"{secrets.token_hex(4)}{path.suffix}", []
+    try:
+        if _rewrite(path, respelt, _LONG_DIGITS, _quoted_if_long):
+            path, notes = respelt, ["whole numbers beyond 64 bits are text, so that they keep every digit"]
+        try:
+            _copy(engine, name, path, scratch)
+        except (duckdb.NotImplementedException, duckdb.BinderException, duckdb.InvalidInputException):
+            if not _rewrite(path, respelt, _KEY, keys := _DistinctKeys()):
+                raise
+            _copy(engine, name, respelt, scratch)
+            notes.append(f"keys that differ only in case got a suffix: {', '.join(keys.renamed[:5])}")
+    finally:
+        respelt.unlink(missing_ok=True)
+    return "; ".join(notes)
+
+
+def _rewrite(source: Path, target: Path, sign: re.Pattern[bytes], change: Callable[[re.Match[bytes]], bytes]) -> bool:
+    """Whether any token changes. A file without the `sign` is not looked into."""
+    if not source.stat().st_size:
+        return False
+    with source.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        changed = _TOKEN.sub(change, content) if sign.search(content) else None
+        if changed is None or len(changed) == len(content):
+            return False
+    target.write_bytes(changed)
+    return True
+
+
+def _quoted_if_long(token: re.Match[bytes]) -> bytes:
+    is_long = token[0].lstrip(b"-").isdigit() and abs(int(token[0][:25])) >= 2**63
+    return b'"%s"' % token[0] if is_long else token[0]
+
+
+class _DistinctKeys:
+    """Of `Region` and `region`, the second becomes `region_1`, as DuckDB does it for a column."""
+
+    def __init__(self) -> None:
+        self._spellings: dict[str, list[str]] = {}
+        self.renamed: list[str] = []
+
+    def __call__(self, token: re.Match[bytes]) -> bytes:
+        if not token[0].endswith(b":"):
+            return token[0]
+        key = token[1].decode(errors="replace")
+        if key not in (spellings := self._spellings.setdefault(key.casefold(), [])):
+            self.renamed += [f"{key}_{len(spellings)}"] * bool(spellings)
+            spellings.append(key)
+        return b'"%s_%d":' % (token[1], number) if (number := spellings.index(key)) else token[0]
+
+
+def _copy(engine: "DuckDBPyConnection", name: str, path: Path, scratch: Path) -> None:
+    """A large file goes record by record, since DuckDB needs many times its largest object's size."""
     import duckdb
 
     create, size = f"CREATE TABLE {identifier(name)} AS", path.stat().st_size

@@ -4,6 +4,7 @@ import csv
 import re
 import secrets
 import sqlite3
+import sys
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -80,7 +81,12 @@ def _tables_in(path: Path) -> list[tuple[str, TableSource]]:
 def open_sqlite(path: Path) -> sqlite3.Connection:
     # On a read-only mount a WAL database opens only as immutable, but that would ignore a log left beside it.
     has_log = path.with_name(path.name + "-wal").exists()
-    database = sqlite3.connect(f"{path.as_uri()}?mode=ro{'' if has_log else '&immutable=1'}", uri=True)
+    # A log that was copied without its index has no writer. SQLite then builds the index in memory, if it may not lock.
+    lacks_index = has_log and not path.with_name(path.name + "-shm").exists() and sys.platform != "win32"
+    how = "&vfs=unix-none" if lacks_index else "" if has_log else "&immutable=1"
+    database = sqlite3.connect(f"{path.as_uri()}?mode=ro{how}", uri=True)
+    if lacks_index:
+        database.execute("PRAGMA locking_mode = EXCLUSIVE")
     database.text_factory = lambda raw: raw.decode(errors="replace")
     return database
 
@@ -95,7 +101,7 @@ def load(engine: "DuckDBPyConnection", name: str, source: TableSource, scratch: 
         source.note = "; ".join(sheet.notes)
         transfer.unlink()
     elif source.format == "json":
-        copy_json(engine, name, source.path, scratch)
+        source.note = copy_json(engine, name, source.path, scratch)
     else:
         reader = csv_reader(engine, source) if source.format == "csv" else f"read_parquet({file_literal(source.path)})"
         engine.execute(f"CREATE {'VIEW' if as_view else 'TABLE'} {identifier(name)} AS FROM {reader}")

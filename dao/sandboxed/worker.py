@@ -9,6 +9,7 @@ from typing import Any
 
 from .database import ContextDatabase
 from .documents import ContextFiles
+from .frames import frame_of_result, frame_of_rows
 from .limits import RefusalError, limit_resources
 from .python_session import PythonSession
 from .replay import Replayer
@@ -33,13 +34,11 @@ def main(context_folder: str, scratch_folder: str) -> None:
     def sql(query: str) -> object:
         """A task's own database is out of the sandbox's reach, so the parent runs the query."""
         if not has_database:
-            return database.execute(query).df()
-        import pandas
-
+            return frame_of_result(database.execute(query))
         send({"query": query})
         if "error" in (reply := json.loads(requests.readline())):
             raise RefusalError(reply["error"])
-        return pandas.DataFrame(**reply["output"])
+        return frame_of_rows(reply["output"]["columns"], reply["output"]["data"])
 
     operations: dict[str, Callable[..., Any]] = {
         "read_doc": documents.read,

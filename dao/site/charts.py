@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
@@ -133,6 +134,15 @@ def chart_library() -> str:
         return vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;", alt.VEGALITE_VERSION.rpartition(".")[0])
 
     return cached("vega.js", bundle, ["vl-convert-python", "altair"])
+
+
+def can_draw() -> bool:
+    """The JavaScript engine reserves many gigabytes of addresses, and ends the process if `ulimit -v` forbids that."""
+    if sys.platform == "win32":
+        return True
+    import resource
+
+    return resource.getrlimit(resource.RLIMIT_AS)[0] == resource.RLIM_INFINITY
 
 
 def static_svg(spec: dict[str, Any]) -> str:

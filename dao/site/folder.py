@@ -12,7 +12,7 @@ from filelock import FileLock
 from dao.errors import FileError
 from dao.reading.disclosure import Disclosure
 from dao.site.addresses import OVERVIEW
-from dao.store.files import file_stamp, read_bytes
+from dao.store.files import file_stamp, read_bytes, replace_file
 from dao.store.records import Record, read_record, write_record
 
 MARKER = ".dao-site.json"
@@ -74,7 +74,7 @@ class SiteFolder:
         for folder in {os.path.dirname(name) for name in self._drafts}:
             (self.out / folder).mkdir(parents=True, exist_ok=True)
         for name, draft in self._drafts.items():
-            os.replace(draft, f"{self.out}/{name}")
+            replace_file(draft, f"{self.out}/{name}")
         for name in before - self._files:
             self._remove(self.out / name)
         self.record(disclosure, self._files)

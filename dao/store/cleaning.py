@@ -4,9 +4,12 @@ import csv
 import io
 import json
 from collections.abc import Callable, Container
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
-from dao.store.files import MAX_JSON_DEPTH, parse_json, to_json, to_utf8
+from dao.errors import FileError
+from dao.store.files import MAX_JSON_DEPTH, FileContent, parse_json, to_json, to_utf8
 from dao.store.masking import mask
 from dao.store.spreadsheet import csv_text
 
@@ -52,10 +55,20 @@ def blank_columns(content: bytes, columns: Container[str], tasks: Container[str]
     return to_utf8(csv_text([header, *rows]))
 
 
+def _is_clean_table(rows: list[Any], key: str) -> bool:
+    """One look at all its texts is far quicker than one at each."""
+    if len(rows) < 10 or {*map(type, rows)} != {list} or {*map(type, chain(*rows))} & {list, dict}:
+        return False
+    texts, label = {cell for cell in chain(*rows) if type(cell) is str}, f'\n{key[-40:]}="'
+    return all(mask(whole) == whole for whole in ("\n".join(texts), label + label.join(texts)))
+
+
 def _json(text: str, change: Change, indent: int | None) -> str:
     def walk(value: Any, key: str = "") -> Any:
         if isinstance(value, dict):
             return {change(name): walk(item, name) for name, item in value.items()}
+        if isinstance(value, list) and change is mask and _is_clean_table(value, key):
+            return value
         if isinstance(value, list):
             return [walk(item, key) for item in value]
         if not isinstance(value, str):
@@ -66,8 +79,8 @@ def _json(text: str, change: Change, indent: int | None) -> str:
         return change(in_context.removeprefix(label)) if in_context.startswith(label) else change(value)
 
     try:
-        document = parse_json(text.removeprefix("\ufeff"), MAX_JSON_DEPTH)
-    except ValueError:
+        document = FileContent(Path(), text.encode()).json()
+    except (FileError, UnicodeEncodeError):
         return change(text)
     changed = walk(document)
     return text if changed == document else json.dumps(changed, ensure_ascii=False, indent=indent) + "\n"

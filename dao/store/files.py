@@ -1,13 +1,17 @@
 """Reads text and JSON within the stated limits, and writes them atomically."""
 
+import gc
 import hashlib
 import json
 import os
 import re
 import secrets
 import stat
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
@@ -19,6 +23,9 @@ MAX_FILE_BYTES = 256 * 2**20
 MAX_JSON_DEPTH = 200
 # For values that go into a trace, which must stay readable with them inside.
 _MAX_INNER_DEPTH = 100
+
+_LARGE_BYTES = 8 * 2**20
+_LARGE_DOCUMENT: ContextVar[dict[str, Any]] = ContextVar("large document")
 
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -65,11 +72,28 @@ class FileContent(NamedTuple):
     def json(self, typed: bool = False) -> Any:
         """In a file that people have `typed`, a key that is given twice is a slip."""
         try:
-            return parse_json(self.text(), MAX_JSON_DEPTH, typed)
+            if (kept := _LARGE_DOCUMENT.get(None)) is None or typed or len(self.data) < _LARGE_BYTES:
+                return parse_json(self.text(), MAX_JSON_DEPTH, typed)
+            if (digest := self.digest) not in kept:
+                kept.clear()
+                kept[digest] = parse_json(self.text(), MAX_JSON_DEPTH)
+                gc.freeze()  # Or every later collection would walk all of it.
+            return kept[digest]
         except json.JSONDecodeError as error:
             raise FileError(self.path, json_fault(error)) from None
         except ValueError as error:
             raise FileError(self.path, str(error)) from None
+
+
+@contextmanager
+def keeping_large_json() -> Iterator[None]:
+    """For a job that reads one large file many times, and changes nothing in it."""
+    token = _LARGE_DOCUMENT.set({})
+    try:
+        yield
+    finally:
+        _LARGE_DOCUMENT.reset(token)
+        gc.unfreeze()
 
 
 def read_file(path: Path, limit: int = MAX_FILE_BYTES) -> FileContent:
@@ -224,7 +248,7 @@ def write_together(contents: Mapping[Path, Content]) -> None:
         for path in list(contents)[1:]:
             path.unlink(missing_ok=True)
         for path in contents:
-            drafts[path].replace(path)
+            replace_file(drafts[path], path)
             del drafts[path]
     except OSError as error:
         raise FileError(path, f"can't be written ({error.strerror})") from error
@@ -232,6 +256,15 @@ def write_together(contents: Mapping[Path, Content]) -> None:
         for draft in drafts.values():
             with suppress(OSError):
                 draft.unlink()
+
+
+def replace_file(draft: Path | str, path: Path | str) -> None:
+    """Windows refuses while a reader has the file open, which is seldom for long."""
+    for pause in (0.01 * 2**attempt for attempt in range(9 * (sys.platform == "win32"))):
+        with suppress(PermissionError):
+            return os.replace(draft, path)
+        time.sleep(pause)
+    return os.replace(draft, path)
 
 
 def digest_bytes(content: bytes) -> str:

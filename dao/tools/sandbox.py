@@ -10,9 +10,11 @@ from dao.databases.protocol import DatabaseAddress
 from dao.sandboxed.documents import ContextFiles
 from dao.store.files import MAX_FILE_BYTES, parse_json
 from dao.tools.jail import Jail, child_environment
-from dao.tools.processes import end_group, start_group
+from dao.tools.processes import end_group, kill_group, start_group
 from dao.tools.task_database import TaskDatabase
+from dao.tools.watch import excess_of
 
+_WATCH_SECONDS = 0.5
 _LOST = "Variables and temporary tables are lost."
 
 
@@ -30,6 +32,8 @@ class Sandbox:
         self.database = TaskDatabase(database, call_timeout) if database else None
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
         self._child: asyncio.subprocess.Process | None = None
+        self._watching: asyncio.Task[None] | None = None
+        self._excess: str | None = None
 
     async def call(self, operation: str, **arguments: Any) -> Any:
         if operation == "list_context":  # It opens no file and runs no code, so it needs no child.
@@ -47,6 +51,9 @@ class Sandbox:
         except (ValueError, ConnectionError):
             await self._kill()
             cause = "The process ended or gave no usable result, perhaps for lack of memory."
+            if self._excess:
+                cause, self._excess = f"The process was stopped, since {self._excess}. Its files are removed.", None
+                await self.close()
             raise ToolError(f"{cause} {_LOST}") from None
         if response.get("error"):
             raise ToolError(str(response["error"]), response.get("output"))
@@ -58,6 +65,7 @@ class Sandbox:
         finally:
             if self._scratch:
                 self._scratch.cleanup()
+                self._scratch = None
 
     async def _respond(self, operation: str, arguments: dict[str, Any]) -> dict[str, Any]:
         if self.database and operation in self.database.OPERATIONS:
@@ -78,6 +86,7 @@ class Sandbox:
                 stderr=asyncio.subprocess.DEVNULL,
                 limit=MAX_FILE_BYTES // 2,
             )
+            self._watching = asyncio.create_task(self._watch(self._child, Path(self._scratch.name)))
         assert self._child.stdin and self._child.stdout
         self._child.stdin.write(json.dumps(request).encode() + b"\n")
         await self._child.stdin.drain()
@@ -87,7 +96,16 @@ class Sandbox:
             raise ValueError(response)
         return response
 
+    async def _watch(self, child: asyncio.subprocess.Process, scratch: Path) -> None:
+        """Also between calls, since code may leave something running."""
+        while not self._excess:
+            await asyncio.sleep(_WATCH_SECONDS)
+            self._excess = await asyncio.to_thread(excess_of, child.pid, scratch)
+        kill_group(child)
+
     async def _kill(self) -> None:
+        if self._watching:
+            self._watching.cancel()
         if self.database:
             self.database.stop()
         child, self._child = self._child, None

@@ -1,6 +1,6 @@
 # Runs and scores the agent, gates the change, and publishes the site from the default branch.
 # In the repository's settings, set Pages to "GitHub Actions", the variables MODEL_NAME and MODEL_API_URL, and the
-# secret MODEL_API_KEY. To need no model here, commit a run as runs/candidate instead.
+# secret MODEL_API_KEY. To need no model here, commit a run as artifacts/runs/candidate instead.
 # A scored run holds gold values, so don't commit one to a public repository if the gold is secret.
 name: dao
 
@@ -15,10 +15,10 @@ permissions:
 
 env:
   DAO_REQUIREMENT: ${{ vars.DAO_REQUIREMENT || 'REQUIREMENT_OF_DAO' }}
-  DAO_RUNS: runs
+  DAO_RUNS: artifacts/runs # dao's default, which .mcp.json has too
   DATASET: dataset # with input/ and output/; without it, the test_cases of agent.yaml are run
   RUN: candidate
-  BASELINE: baseline # a run that you have committed under runs/
+  BASELINE: baseline # a run that you have committed in that folder
   MIN_SCORE: "0.5"
 
 defaults:
@@ -33,8 +33,12 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
-      - name: Install dao
-        run: pip install "${DAO_REQUIREMENT:?Set this variable of the repository to where pip gets dao, such as git+https://HOST/REPO}"
+      - name: Install dao, and the sandbox for model-written code
+        run: |
+          pip install "${DAO_REQUIREMENT:?Set this variable of the repository to where pip gets dao, such as git+https://HOST/REPO}"
+          sudo apt-get update -qq && sudo apt-get install -y -qq bubblewrap
+          # From Ubuntu 24.04 on, AppArmor denies bubblewrap its namespaces unless this is off.
+          sudo sysctl --ignore kernel.apparmor_restrict_unprivileged_userns=0
       - name: Run the agent, unless its run is committed
         env:
           MODEL_NAME: ${{ vars.MODEL_NAME }}

@@ -90,14 +90,14 @@ class Running(ToolGroup):
         return started_reply([cancel_run(self.settings.catalog.find(run_id).again())], Warnings(self.settings))
 
     @tool(writes=True, idempotent=True, calls_models=True)
-    def resume_run(self, run_id: str) -> Started:
-        """Go on with a stopped or interrupted run, in the background."""
+    def resume_run(self, run_id: str, retry_errors: bool = False) -> Started:
+        """Go on with a stopped run, in the background. retry_errors also redoes tasks whose model request failed."""
         from dao.actions.detach import detach
         from dao.execution.resume import ResumeRequest
 
         run, progress = self.settings.catalog.find(run_id).again(), Warnings(self.settings)
         self.settings.permissions.require_own_agent(run)
-        request = ResumeRequest(run.path, self.settings.permissions.dataset_of(run))
+        request = ResumeRequest(run.path, self.settings.permissions.dataset_of(run), retry_errors=retry_errors)
         return started_reply(detach(request, progress), progress, "get_run")
 
     @tool(writes=True, destructive=True, idempotent=True)

@@ -33,3 +33,14 @@ def test_accuracy_on_unseen_questions():
 @given(st.text(max_size=200), st.sampled_from(["run", "task", "against", "cohort"]))
 def test_any_text_gets_an_intent_or_three_suggestions(text, scope):
     assert len(read_question(text, scope).nearest) == 3
+
+
+def test_plain_wordings_are_known_and_what_needs_a_filter_or_a_guess_is_declined():
+    expected = {
+        "did it pass?": "score",
+        "biggest problem?": "why_failed",
+        "which tasks got no answer?": "why_failed",
+        "how many tasks are there?": "status",
+        **dict.fromkeys(["what's the median score?", "how many tasks scored above 0.5?", "would gpt-5 do better?"]),
+    }
+    assert {question: read_question(question, "run").intent for question in expected} == expected

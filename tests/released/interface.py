@@ -8,6 +8,7 @@ import runpy
 from pathlib import Path
 
 from mcp import Client
+from mcp.server import MCPServer
 
 import dao
 from dao.config.editor_schema import agent_schema
@@ -38,13 +39,15 @@ def fields(schema):
 
 async def mcp(prefix, server):
     lines = []
+    # A client is told only each reply's own keys.
+    replies = {tool.name: tool.output_schema for tool in await MCPServer.list_tools(server)}
     async with Client(server) as client:
         for tool in (await client.list_tools()).tools:
             lines.append(f"{prefix} {tool.name}")
             for name, required, about in fields(tool.input_schema):
                 default = f" = {json.dumps(about['default'])}" if "default" in about else ""
                 lines.append(f"{prefix} {tool.name} takes {name}{default}{' required' * required}")
-            lines += (f"{prefix} {tool.name} gives {name}" for name, _, _ in fields(tool.output_schema or {}))
+            lines += (f"{prefix} {tool.name} gives {name}" for name, _, _ in fields(replies[tool.name] or {}))
         lines += (f"{prefix} resource {one.uri}" for one in (await client.list_resources()).resources)
         templates = (await client.list_resource_templates()).resource_templates
         lines += (f"{prefix} resource {one.uri_template}" for one in templates)

@@ -30,3 +30,10 @@ subject: >-
 # The rules would give the opposite list.
 negated: >-
   {which} .. (not|never) (get |got |become |really |actually )?(improve|better|worse|regress|time out|timed out|replan)
+# The rules apply no filter and work out no new figure, and would answer with another one.
+filters: >-
+  (above|over|more than|longer than|greater than|at least) num, median, percentile, standard deviation, yesterday,
+  score .. (without|excluding|except) taskid
+judgments: >-
+  ^ would .. do (better|worse), how much would, ^ is num .. (good|bad), how (is|was) the score (calculate|compute|work),
+  ^ (do|does) .. affect, why did .. (choose|prefer|pick) .. over

@@ -23,6 +23,7 @@ score:
   broad: true
   sure: ^ (what is |what was )?(the |our |its |my )?(overall |final |average |mean |total )?{score} $
   strong: >-
+    ^ did it pass $,
     (pass|success|hit|solve|win) rate, accuracy, acc,
     (overall|final|average|mean|total|aggregate|headline|top line|topline) (score|number|mark|grade|accuracy|figure|metric),
     (fraction|proportion|percent|percentage|share|ratio) (\S+ ){0,9}{right}, how often .. {right},
@@ -46,6 +47,7 @@ score:
 by_difficulty:
   example: How does the score change with difficulty?
   sure: >-
+    where is (it|the agent) weakest,
     difficulty, {level} (vs|and|or|to) (the )?{level},
     ^ (?:(?!why )\S+ )*(on|for|in|at|across) (just |only )?(the )?{level} (task|one|ones|problem|question|item|tier|bucket|level|stuff|set|subset|slice|case|category|split|$),
     tier, stratify, 难度, 难题, 简单题, 困难
@@ -91,6 +93,7 @@ passed_tasks:
 why_failed:
   example: Why did tasks fail?
   sure: >-
+    ^ (the )?biggest problem $, (any|were there) .. crash, (get|got|gave) no answer,
     why .. {wrong}, root cause,
     failure (mode|reason|cause|type|category|pattern|analysis|breakdown|taxonomy|kind|bucket),
     (reason|cause) .. {wrong}, how come, (went|go|goes|gone|going) (wrong|sideways|south|awry|astray|off the rail),
@@ -289,6 +292,7 @@ status:
   example: Has the run finished?
   broad: true
   sure: >-
+    how many (task|question) (are|were) there $,
     still (running|going|chugging|alive|active|in progress|underway|under way|working|cooking|at it|live|execute|churn|grind),
     in progress, (done|finish|complete|over|ready) yet, ctrl c,
     when (was|did) .. (start|run|ran|launch|kick|finish|end|begin|execute|complete|happen),

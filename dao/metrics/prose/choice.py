@@ -87,7 +87,17 @@ def is_contested(reply: Reply, one: Mention, others: Sequence[Mention]) -> bool:
         between = reply.text[one.end : other.start]
         if cues.CONTRAST.search(between) or (one.is_a_name and between in (", ", " and ")):
             return True
-    return own < Weight.BOLD and any(_is_closer(reply, other, one) for other in others)
+    return own < Weight.BOLD and (_is_outdone(reply, one) or any(_is_closer(reply, other, one) for other in others))
+
+
+def _is_outdone(reply: Reply, one: Mention) -> bool:
+    """What follows a “but” has words of the question that came nowhere before, or a conclusion is drawn after it."""
+    rest, asked = reply.text[one.end : reply.sentence(one.start).stop], stems(reply.question)
+    before, _, after = rest.partition(" but ")
+    is_turned = (asked & stems(after)) - stems(reply.text[: one.end] + before)
+    return bool(
+        is_turned or re.search(r", (?:giving|leaving|making|for a total of) \W?[0-9][\w.,%]* (?:overall|in)", rest)
+    )
 
 
 def _is_closer(reply: Reply, other: Mention, one: Mention) -> bool:

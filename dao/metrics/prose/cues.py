@@ -24,7 +24,8 @@ ASIDE_BEFORE = _any_of(
     r" despite, unlike, beating, beat, edging, surpassing, overt(?:aking|ook), outs(?:elling|old), outperform\w+,"
     r" runner-up, next (?:\w+est|best|is|was|came), previous\w*, prior, earlier, initial\w*, at first, originally, raw,"
     r" naive\w*, unadjusted, (?<!that )(?<!it )would,"
-    r" second[- ](?:\w+est|most|best), for (?:comparison|reference|context), of (?:which|whom|these|those|them),"
+    r" second[- ](?:\w+est|most|best), for (?:comparison|reference|context), then(?= $),"
+    r" of (?:which|whom|these|those|them),"
     r" remaining, the rest, another, other, close behind, second place,"
     r" ^\s*(?:while|whereas|although|though|because|note|if)"
 )
@@ -36,7 +37,7 @@ ASIDE_AFTER = _any_of(
 CONCLUSION = _any_of(
     "so, therefore, thus, hence, giv(?:es|ing), leav(?:es|ing), yield(?:s|ing), comes? (?:out )?to, adds? up to,"
     r" works? out (?:to|at), for an? \w+ of, resulting in, making, equals, that makes, i get, brings, [=≈→],"
-    " an? (?:difference|gap|total|net \\w+) of, together, combined, altogether, totall?ing",
+    " an? (?:difference|gap|variance|total|net \\w+) of, together, combined, altogether, totall?ing",
     before=r"(?<!\w)",
     after=r"(?!\w)[^0-9]*$",
 )
@@ -59,7 +60,7 @@ BOUND_BEFORE = _any_of(
 BOUND_AFTER = re.compile(r"\+| or (?:more|less|fewer|so)\b")
 CHOICE = re.compile(r",? ?(?:if (?:\w+,? ){1,6}|(?:\w+ ){0,2})(?:or|and/or)(?: \w+){0,2} ?|[-/]| ?– ?")
 DOUBT = _any_of(
-    "either, candidates?, tied?, maybe, perhaps, possibly, might be, could be, may be, depend(?:s|ing),"
+    "either, candidates? (?:are|is), tied?, maybe, perhaps, possibly, might be, could be, may be, depend(?:s|ing),"
     " not sure, unsure, unclear, guess,"
     r" (?:can't|cannot|couldn't|could not|unable to|not able to) (?:\w+ )?(?:determine|tell|say|confirm|verify|answer"
     "|compute|calculate|access|run), (?:don't|do not) (?:know|have access), failed to,"

@@ -17,6 +17,7 @@ _NO_ITEM = re.compile(
     r"\s*(?:(?i:in|on|at|by|for|with|from|of|as|so|after|based|according|here|yes|sure|which|who|each|all|both|that|"
     r"they|these|there|i|we|it|no|none|but|not|while|though|respectively|sorted|ranked|ordered|using|looking)|[a-z]+ing)\b"
 )
+_SHORT_LINE = re.compile(r"^(?!Total)([^\n,]{0,40}(?:[0-9],[0-9]+)?[^\n.:!?])$", re.MULTILINE)
 _BRACKETS_AND_QUOTES = re.compile(r" ?\([^()]*\)|[\"“”']")
 
 
@@ -66,6 +67,8 @@ def _is_set_apart(reply: Reply, one: Mention, found: Sequence[Mention]) -> bool:
     heading = next((line for line in reversed(lines) if line.strip() and not line.startswith("•")), "")
     if is_denied(reply, one) or (cues.is_negative(heading) and not cues.is_negative(reply.question)):
         return True
+    if re.match(r"\s*(?:while|whereas|but|although|though)\b", reply.clause(one)[0]):
+        return True
     is_alone = not any(other != one and other.start in sentence for other in found)
     if is_listed or not is_alone:
         return False
@@ -81,7 +84,7 @@ def _is_set_apart(reply: Reply, one: Mention, found: Sequence[Mention]) -> bool:
 
 def _extras(reply: Reply, row: Sequence[Wanted], found: Sequence[Mention]) -> Iterator[str]:
     """Whatever else is listed before, among or after them."""
-    bullets = [*re.finditer(r"^• (.*)", reply.text, re.MULTILINE)]
+    bullets = [*re.finditer(r"^• (.*)", reply.text, re.MULTILINE)] or [*_SHORT_LINE.finditer(reply.text)][1:]
     others = [one[1] for one in bullets if not any(one.start() <= it.start < one.end() for it in found)]
     if len(others) < len(bullets):
         yield from others

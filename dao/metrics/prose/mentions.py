@@ -40,7 +40,7 @@ _WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
 _SIGN = r"(?P<minus>(?<![\w)%])-[$€£¥]?|[$€£¥]-|(?i:minus |negative )[$€£¥]?)"
 _DIGITS = r"(?:[0-9]{1,3}(?:[, ][0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?|\.[0-9]+"
 _POWER = r"(?i: ?(?:thousand|million|billion|bn|mn))\b|[kKMB]\b"
-_PART_OF_A_CODE = r"[0-9_]|[.,:/][0-9]|(?:st|nd|rd|th)\b|[A-Za-z]+[0-9]"
+_PART_OF_A_CODE = r"[0-9_]|[.,:/][0-9]|(?:st|nd|rd|th)\b|[A-Za-z]+[0-9]|-(?:player|member|person|point|bed|store)\b"
 _IN_WORDS = (
     rf"(?i:(?<!no )(?:{_WORD})(?:(?:[ -]|(?<=dred|sand) and )(?:{_WORD}|hundred|thousand|million)){{0,12}})\b(?!-[a-z])"
 )

@@ -134,7 +134,8 @@ def _numbers(reply: Reply, wanted: Wanted) -> list[Mention]:
     for is_unlikely in kinds:
         stressed = [one for one in found if choice.weight(reply, one) >= choice.Weight.BOLD]
         likely = [one for one in found if not is_unlikely(one) or (one in stressed and all(map(is_unlikely, stressed)))]
-        found = likely if any(choice.weight(reply, one) for one in likely) else found
+        is_only_share = len(likely) == 1 and likely[0].is_percentage and gold.is_percentage and " of " in reply.text
+        found = likely if is_only_share or any(choice.weight(reply, one) for one in likely) else found
     if re.match(r"None[.,:]", reply.text):
         return [*zeros_in(reply.text)[:1], *found]
     is_stated = reply.doubts or any(
