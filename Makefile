@@ -38,6 +38,7 @@ benchmarks: $(INSTALLED) $(PEER)/bin/inspect
 	$(BIN)/python benchmarks/pandas_repairs.py
 	$(BIN)/python benchmarks/answer_rates.py
 	$(BIN)/python benchmarks/span_import_scale.py
+	$(BIN)/python benchmarks/large_trace.py
 	$(BIN)/python benchmarks/mcp_speed.py
 	$(BIN)/python benchmarks/cluster_speed.py
 	$(BIN)/python benchmarks/policy_replay.py

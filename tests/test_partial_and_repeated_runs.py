@@ -59,7 +59,9 @@ def test_a_groups_name_works_as_a_runs_does(project):
     assert (
         "Perfect in some runs and not in others: 1 task, task_2." in project.dao("ask", "which tasks are flaky?").stdout
     )
-    assert "has the repeats base-r1 and base-r2" in project.dao("review", "list", "base", status=2).stderr
+    assert "has the repeats base-r1 and base-r2" in project.dao("rerun", "list", "base", status=2).stderr
+    project.dao("pack", "base")
+    assert len([*project.runs.glob("base-r?/evidence_pack.json")]) == 2
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,7 @@ def compare(
         say(f"Next: {command_line(common.runs_dir, 'compare', baseline, others[0], '--task', moved[0].task_id)}")
 
 
+@options.for_each_repeat
 def cohort(reference: options.RunReference, save: Save = False, common: CommonFlags = COMMON) -> None:
     """Weigh a run's guided reruns against it and their controls."""
     from dao.actions.compare import cohort_of

@@ -19,6 +19,7 @@ _RESULTS = {
 }
 
 
+@options.for_each_repeat
 def pack(
     reference: options.RunReference,
     zip_file: Annotated[Path | None, option("--zip FILE", "Also bundle it with the artifacts and the site.")] = None,

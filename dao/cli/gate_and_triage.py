@@ -40,6 +40,7 @@ def gate(
     raise typer.Exit(status)
 
 
+@options.for_each_repeat
 def triage(
     reference: options.RunReference,
     binding: Annotated[Path | None, option("FILE", "Says which models answer.")] = None,

@@ -123,6 +123,22 @@ class ScoringFlags(DatasetFlags):
 COMMON, NO_DATASET, NO_SCORING = CommonFlags(), DatasetFlags(), ScoringFlags()
 
 
+def for_each_repeat(command: Callable[..., None]) -> Callable[..., None]:
+    """Given the name of a group of repeats, it is carried out for each. One JSON document or zip can't hold several."""
+
+    @wraps(command)
+    def each(reference: str, common: CommonFlags = COMMON, **others: object) -> None:
+        runs = common.open_group(reference)
+        if len(runs) == 1 or common.as_json or others.get("zip_file"):
+            command(reference=reference, common=common, **others)
+            return
+        for run in runs:
+            say(f"\n{run.id}:", "bold")
+            command(reference=run.id, common=common, **others)
+
+    return each
+
+
 def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Shows Typer the fields of each dataclass among the command's parameters, as flags in its place."""
     groups = {}

@@ -73,6 +73,7 @@ def _settle(run: "RunFolder", task_id: str, is_right: bool, common: CommonFlags)
     say(f"Settled: the answer to {task_id} is {verdict}. {run.id} now scores {score(summary.overall.average_score)}.")
 
 
+@options.for_each_repeat
 def list_review(
     reference: options.RunReference,
     task_id: Annotated[str | None, argument("TASK", "Default: every task.")] = None,
