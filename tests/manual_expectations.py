@@ -45,7 +45,7 @@ JFK_FILES = {f"{NEW_RUN}/task_1/prediction.csv": "256", f"{NEW_RUN}/evaluation/t
 EXPECTED = {
     # Scoring and looking
     "dao build --runs path/to/runs --evaluate --dataset path/to/dataset": Expected(
-        ["Built 5 runs and 120 tasks.", "Open file://…/artifacts/site/index.html"],
+        ["Built 6 runs and 121 tasks.", "Open file://…/artifacts/site/index.html"],
         {"runs/other/evaluation.json": "penalty"},
         # The README's `dao report` may have built these pages already, and then they are not written again.
         leaves=lambda root: "0.83" in (root / "artifacts/site/runs/other/index.html").read_text("utf-8"),

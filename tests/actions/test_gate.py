@@ -39,8 +39,9 @@ def test_the_gate_on_real_runs(project, reference):
             )
 
     score(all_tasks=True)
-    assert judged(project, "codeact-v2", "react", min_score=0.57, max_regressions=3).outcome == "pass"
-    assert judged(project, "codeact-v2", "react").outcome == "pass"
+    # Each lacks tasks that the other ran, so no comparison of the two passes unseen.
+    assert judged(project, "codeact-v2", "react", min_score=0.57, max_regressions=3).outcome == "review"
+    assert judged(project, "codeact-v2", min_score=0.57).outcome == "pass"
     assert judged(project, "codeact-v2", min_score=0.58).outcome == "fail"
     assert [
         judged(project, *pair, ruleset=STRICT).outcome for pair in (("react", "codeact-v2"), ("codeact-v2", "react"))

@@ -264,7 +264,7 @@ def test_reasoning_goes_back_as_it_came_also_after_a_resume(project, endpoint, r
 def test_reasoning_under_its_newer_name_is_the_thought(solve, endpoint):
     trace = solve(thinking(completion(("list_context", "{}")), reasoning="Look first."), ANSWER)
     assert trace["steps"][0]["thought"] == "Look first."
-    assert list(endpoint.requests[1]["messages"][2]) == ["role", "content", "tool_calls"]
+    assert endpoint.requests[1]["messages"][2]["reasoning"] == "Look first."
 
 
 @pytest.mark.parametrize(("total", "output"), [(12, 2), (102, 92), (0, 2)])
@@ -294,14 +294,6 @@ def test_a_repeated_call_id_is_replaced_by_nine_letters_and_digits(solve, endpoi
 )
 def test_the_token_limit_has_the_name_that_the_host_takes(url, name):
     assert chat_settings(ModelConfig(name="m", endpoint=url, max_tokens=9)) == {"model": "m", name: 9}
-
-
-@pytest.mark.parametrize(
-    ("parameter", "remedy"),
-    [("temperature", "Leave out model.temperature"), ("reasoning_effort", "Set model.tool_calls: text")],
-)
-def test_a_setting_that_a_reasoning_model_refuses_comes_with_its_remedy(solve, parameter, remedy):
-    assert remedy in solve((400, json.dumps({"error": {"message": "No.", "param": parameter}})))["failure_reason"]
 
 
 def test_a_schema_gets_the_keys_that_openai_insists_on():

@@ -27,7 +27,11 @@ class Assistant:
         (content,) = result.content
         assert not result.is_error, content.text
         assert len(content.text) <= CAP
-        assert strict_json(content.text) == result.structured_content
+        read = strict_json(content.text)
+        if not isinstance(read.get("output", ""), str):  # A model gets a tool's table as JSON, and not inside a string.
+            assert read.pop("output") == strict_json(result.structured_content["output"])
+            read["output"] = result.structured_content["output"]
+        assert read == result.structured_content
         return result.structured_content
 
     async def refused(self, tool, **arguments):

@@ -175,7 +175,7 @@ async def test_the_assistant_as_the_agent(project, bubblewrap, is_sandboxed):
         await dao("start_task", task_id="task_3")
         assert [task["state"] for task in (await dao("list_tasks"))["tasks"]] == ["answered", "new", "open"]
         if is_sandboxed:
-            assert (await dao("finish_run")).keys() == {"run_id", "answered", "left"}
+            assert (await dao("finish_run")).keys() == {"run_id", "answered", "left", "next"}
     run = project.open(pages[0]["run_id"])
     assert (run.id.startswith("My-Client-1-"), run.status, run.task_ids) == (True, "finished", ["task_1", "task_3"])
     assert "scores 0.50 on 2 tasks" in project.dao("show", run.id).stdout

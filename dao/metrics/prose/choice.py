@@ -39,6 +39,8 @@ def given(reply: Reply, mentions: Sequence[Mention]) -> list[Mention]:
     elif best:  # An answer comes before its details far more often than after them.
         fits[best[0]] += 0.75 * bool(cues.STATEMENT.search(reply.clause(best[0])[0]) and fits[best[0]] >= 1)
     best = [one for one in best if fits[one] == max(map(fits.__getitem__, best))]
+    if len(best) > 1 and re.search(r": \W?$", reply.text[best[0].end : best[1].start]):  # The working follows.
+        return best[:1]
     return [one for one in best if reply.sentence(one.start) == reply.sentence(best[0].start)]
 
 
@@ -145,7 +147,8 @@ def _has_the_subject(reply: Reply, one: Mention) -> bool:
 
 
 def _is_counted(after: str, question: str) -> bool:
-    counted = _COUNTED.search(question)
+    """In “33 of 52 weeks”, both count weeks."""
+    counted, after = _COUNTED.search(question), re.sub(r"^ (?:out )?of (?:\w+ )?[0-9][0-9,]*", "", after)
     return bool(counted and stems(counted[1]) & stems(" ".join(after.split()[:2])))
 
 

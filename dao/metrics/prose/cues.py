@@ -15,13 +15,15 @@ MARKER = re.compile(r"\b(?:answer|result)(?: to [^.:\n]{1,40}?)?(?: is\b|\"?:| =
 STATEMENT = _any_of("is, was, are, were, averag(?:es?|ed), totals?, ^", after=_UP_TO_THE_VALUE)
 PREPOSITION = _any_of("in, to, for, on, with, over, by, during, since, under, through", after="(?: the)? $")
 ASIDE_JUST_BEFORE = _any_of(
-    r"(?:out of|of (?:the|all|their|its|our)|among|across|against|over the)(?: [a-z]+){0,2}, from, than,"
-    r" versus, vs\.?, per, within, top, last, past, first, next, step, row, id, no\., behind, to its, ^of",
+    r"(?:out of|of (?:the|all|their|its|y?our)|among|across|against|over the)(?: [a-z]+){0,2}, from, than,"
+    r" versus, vs\.?, per, within, top, last, past, first, next, step, row, id, no\., behind, to its, ^of,"
+    r" ^(?:up|down|or (?:just )?(?:over|under))",
     after=_UP_TO_THE_VALUE,
 )
 ASIDE_BEFORE = _any_of(
     r"followed by, ahead of, compared (?:with|to), based on, (?:ex|in)cluding, exclude[sd], ignoring, ignored, after,"
-    r" despite, unlike, beating, beat, edging, surpassing, overt(?:aking|ook), outs(?:elling|old), outperform\w+,"
+    r" despite, unlike, beating, beat(?! .* in $),"
+    r" edging, surpassing, overt(?:aking|ook), outs(?:elling|old), outperform\w+,"
     r" runner-up, next (?:\w+est|best|is|was|came), previous\w*, prior, earlier, initial\w*, at first, originally, raw,"
     r" naive\w*, unadjusted, (?<!that )(?<!it )would,"
     r" second[- ](?:\w+est|most|best), for (?:comparison|reference|context), then(?= $),"

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from unicodedata import normalize
 
 _MONTHS = {
     name.lower(): number
@@ -118,12 +119,23 @@ def names_in(text: str) -> list[Mention]:
 
 
 def places_of(wanted: str, text: str) -> list[Mention]:
-    """Where it stands as whole words, in any case and spacing."""
-    parts = [re.escape(part) for part in re.findall(r"\w+|[^\w\s]", wanted.rstrip(".") or wanted)]
+    """Where it stands as whole words, in any case and spacing, with or without accents."""
+    pieces = re.findall(r"\w+|[^\w\s]", plainly_spelt(wanted.rstrip(".") or wanted))
+    parts = [re.escape(piece) for piece in pieces]
+    if re.search(r"[a-z]\. ", wanted):  # “St. Mary” is “St Mary” too.
+        parts = [r"\.?" if piece == "." else part for piece, part in zip(pieces, parts, strict=True)]
     pattern = rf"(?<![\w-])(?<!\w\.){r'[ ]*'.join(parts)}(?:(?<=[a-z]{{4}})s)?(?![\w+#]|[-.]\w)"
-    return [
-        Mention(one.start(), one.end(), folded(wanted)) for one in re.finditer(pattern, text, re.IGNORECASE) if parts
-    ]
+    found = re.finditer(pattern, plainly_spelt(text), re.IGNORECASE)
+    return [Mention(one.start(), one.end(), folded(wanted)) for one in found if parts]
+
+
+def plainly_spelt(text: str) -> str:
+    """Letter for letter, so that places stay."""
+    return text if text.isascii() else re.sub("[À-ſ]", _bare_letter, text).replace("–", "-")
+
+
+def _bare_letter(letter: re.Match[str]) -> str:
+    return normalize("NFD", letter[0])[0]
 
 
 def _readings(parts: dict[str, str | None], known_year: int | None) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from dao.metrics.prose.mentions import Mention, folded, names_in, places_of
+from dao.metrics.prose.mentions import Mention, folded, names_in, places_of, plainly_spelt
 from dao.metrics.prose.reply import Reply
 
 # These have a capital only because they open a sentence, or are no part of a name.
@@ -44,7 +44,7 @@ def _goes_on(reply: Reply, one: Mention, asked: set[str]) -> bool:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", folded(text)))
+    return set(re.findall(r"\w+", plainly_spelt(folded(text))))
 
 
 def _without_opener(name: Mention) -> Mention:

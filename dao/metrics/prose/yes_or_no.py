@@ -32,6 +32,8 @@ def truth_in(reply: Reply) -> bool | None:
     is_denial = is_negative(first) and not is_negative(reply.question)
     # “Sales fell in March” has most words of “Did sales rise in March?”, so a plain yes needs them all.
     needed = 0.6 if is_denial else 0.75 if _EMPHASIS.search(first) else 1
+    if is_denial and re.match("There (?:are|were|is|was) no ", first) and " there " in reply.question:
+        needed = 0.3
     return (
         not is_denial
         if _SHORT.fullmatch(first) or (asked and len(asked & stems(first)) >= needed * len(asked))
