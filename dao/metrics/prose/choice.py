@@ -11,7 +11,7 @@ from dao.metrics.prose.mentions import Mention
 from dao.metrics.prose.reply import Reply
 
 _OPERATOR_AFTER, _OPERATOR_BEFORE = (
-    re.compile(r" ?(?:[+×*/÷]|- |x ) ?[$€£(]?[0-9]"),
+    re.compile(r"(?!/(?:5|10|100)\b(?! ?=)) ?(?:[+×*/÷]|- |x ) ?[$€£(]?[0-9]"),
     re.compile(r"[0-9%)] ?(?:[+×*/÷]| -| x| of) ?$"),
 )
 _COUNTED = re.compile(r"(?:how many|number of) ((?:\w+ ?){1,2})", re.IGNORECASE)
@@ -35,7 +35,8 @@ def given(reply: Reply, mentions: Sequence[Mention]) -> list[Mention]:
     best = [one for one in weights if weights[one] == heaviest]
     if heaviest == Weight.CONCLUDED:  # The last one, unless a plain statement speaks far more to the question.
         plain = (one for one in weights if weights[one] == Weight.PLAIN)
-        best = [one for one in plain if fits[one] > fits[best[-1]] + 2] or best[-1:]
+        lead = 5 if "total" in reply.clause(best[-1])[0] else 2
+        best = [one for one in plain if fits[one] > fits[best[-1]] + lead] or best[-1:]
     elif best:  # An answer comes before its details far more often than after them.
         fits[best[0]] += 0.75 * bool(cues.STATEMENT.search(reply.clause(best[0])[0]) and fits[best[0]] >= 1)
     best = [one for one in best if fits[one] == max(map(fits.__getitem__, best))]
@@ -158,6 +159,7 @@ def _is_an_aside(reply: Reply, one: Mention) -> bool:
     if (
         (reply.is_in_brackets(one) and not reply.is_bold(one))
         or before.endswith("#")
+        or (re.search(r"\bp [<=] $", before) and not re.search(r"\bp\b", reply.question))
         or _OPERATOR_AFTER.match(reply.text, one.end)
         or _OPERATOR_BEFORE.search(before)
     ):

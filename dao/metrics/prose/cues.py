@@ -16,7 +16,7 @@ STATEMENT = _any_of("is, was, are, were, averag(?:es?|ed), totals?, ^", after=_U
 PREPOSITION = _any_of("in, to, for, on, with, over, by, during, since, under, through", after="(?: the)? $")
 ASIDE_JUST_BEFORE = _any_of(
     r"(?:out of|of (?:the|all|their|its|y?our)|among|across|against|over the)(?: [a-z]+){0,2}, from, than,"
-    r" versus, vs\.?, per, within, top, last, past, first, next, step, row, id, no\., behind, to its, ^of,"
+    r" versus, vs\.?, per, within, top, (?<!s )last, past, first, next, step, row, id, no\., behind, to its, ^of,"
     r" ^(?:up|down|or (?:just )?(?:over|under))",
     after=_UP_TO_THE_VALUE,
 )
@@ -28,13 +28,14 @@ ASIDE_BEFORE = _any_of(
     r" naive\w*, unadjusted, (?<!that )(?<!it )would,"
     r" second[- ](?:\w+est|most|best), for (?:comparison|reference|context), then(?= $),"
     r" of (?:which|whom|these|those|them),"
-    r" remaining, the rest, another, other, close behind, second place,"
+    r" remaining, the rest, a further, times the, another, other, close behind, second place,"
     r" ^\s*(?:while|whereas|although|though|because|note|if)"
 )
 ASIDE_AFTER = _any_of(
     r"(?:came|comes|is|was|ranks|ranked|close|placed|finished|distant|in) (?:second|third|fourth|next), runner-up,"
     r" alone, used to, second to, behind, trail\w+, follow(?:s|ed)(?! by), last (?:year|month|quarter|week|season),"
-    r" (?:year|month) (?:before|earlier), before \w+(?:ing|s), (?:were|was) (?:excluded|removed|dropped|ignored)"
+    r" ago, (?:year|month) (?:before|earlier),"
+    r" before \w+(?:ing|s), (?:were|was) (?:excluded|removed|dropped|ignored)"
 )
 CONCLUSION = _any_of(
     "so, therefore, thus, hence, giv(?:es|ing), leav(?:es|ing), yield(?:s|ing), comes? (?:out )?to, adds? up to,"
@@ -82,7 +83,8 @@ _HIGH = _any_of(
     "(?<!at )most(?! recent), highest, largest, biggest, greatest, best, top, longest, leads?, led, winner, peak(?:ed)?"
 )
 _LOW = _any_of("(?<!at )least, lowest, fewest, smallest, worst, shortest, bottom")
-_PERIODS = (_any_of("(?:19|20)[0-9]{2}"), _any_of("q[1-4]"), re.compile("|".join(calendar.month_name[1:])))
+MONTH = re.compile("|".join(calendar.month_name[1:]))
+_PERIODS = (_any_of("(?:19|20)[0-9]{2}"), _any_of("q[1-4]"), MONTH)
 _COMMON = _any_of(
     "what, which, who, when, where, how, many, much, the, an?, of, in, on, at, to, for, by, with, is, was, are, were,"
     " be, been, do, does, did, ha(?:s|ve|d), there, we, our, us, it, its, that, this, and, or, any, all, i, you, they,"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from dao.metrics.prose.cues import MONTH
 from dao.metrics.prose.mentions import Mention, folded, names_in, places_of, plainly_spelt
 from dao.metrics.prose.reply import Reply
 
@@ -13,15 +14,21 @@ _OPENERS = re.compile(
     r"here's|yes|no|not|only|both|all|most|top|total|overall|however|note|let|usd|eur|sql|dr|mr|ms|mrs|"
     r"among|across|looking|using|ranking|counting|actually)(?:\.? |$))+"
 )
+_PEOPLE_OR_THINGS = re.compile("[A-Z][a-z]{4,}(?:ers|ents|ees|ors)")
 
 
 def names_beside(reply: Reply, gold: str) -> list[Mention]:
     """Gold's text doesn't count inside a longer name. The question's own names count only if it offers a choice."""
     own, rivals = places_of(gold, reply.text), list[Mention]()
-    asked, is_a_choice = _words(reply.question), bool(places_of(gold, reply.question))
+    asked = {word + ending for word in _words(reply.question) for ending in ("", "s")}
+    is_a_choice = bool(places_of(gold, reply.question))
+    if not own and (kind := gold.partition(" "))[2] and kind[0].casefold() in asked:  # “Falcon”, for “Project Falcon”.
+        own = [Mention(one.start, one.end, folded(gold)) for one in places_of(kind[2], reply.text)]
     own = [one for one in own if not _goes_on(reply, one, asked)]
     for name in map(_without_opener, names_in(reply.text)):
         others = _words(str(name.value)) - _words(f"{gold} {gold}s")
+        if _is_no_rival(reply, name, gold):
+            continue
         inside = [one for one in own if one.overlaps(name)]
         if reply.at(reply.sentence(name.start)).strip("#:\n ") == reply.at(name) and not inside:
             continue  # A heading
@@ -32,6 +39,14 @@ def names_beside(reply: Reply, gold: str) -> list[Mention]:
     return sorted(
         [*own, *rivals, *(rival for one in own for rival in _choices(reply.text, one))], key=lambda one: one.start
     )
+
+
+def _is_no_rival(reply: Reply, name: Mention, gold: str) -> bool:
+    """A month beside a name, a common noun that opens a sentence, or what a code such as TRK-117 is the code of."""
+    text = reply.at(name)
+    is_common = name.start == reply.sentence(name.start).start and _PEOPLE_OR_THINGS.fullmatch(text)
+    is_its_code = re.search("[0-9]", gold) and re.fullmatch(rf"[a-z]+ {re.escape(gold)}", text, re.IGNORECASE)
+    return bool(is_common or is_its_code or (MONTH.match(text) and not MONTH.search(gold) and re.search("[0-9]", text)))
 
 
 def _goes_on(reply: Reply, one: Mention, asked: set[str]) -> bool:

@@ -17,6 +17,7 @@ from dao.tables.tolerance import Tolerance, accepted_range
 from dao.wording import listing
 
 _TRUTHS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
+_ASKS_YES_OR_NO = re.compile(r"(?:is|are|was|were|do|does|did|has|have|had|can|will)\b", re.IGNORECASE)
 _MONEY = re.compile("[$€£¥]|USD|EUR|GBP|dollars|euros")
 _PERCENTAGE = re.compile(r"%|\bper ?cent|\bpct\b", re.IGNORECASE)
 _SHARE = re.compile(
@@ -58,13 +59,18 @@ class Wanted:
 
     def is_near(self, number: Decimal) -> bool:
         assert self.number is not None
-        low, high = accepted_range(cast(Decimal, self.number.value), self.is_computed, self.tolerance)
+        gold, tolerance = cast(Decimal, self.number.value), self.tolerance
+        exponent = cast(int, gold.as_tuple().exponent)
+        if not tolerance and not self.is_computed and exponent > 0:
+            # Such as 4.2M is no count: it was rounded to be written.
+            return abs(number - gold) <= Decimal(5).scaleb(exponent - 1)
+        low, high = accepted_range(gold, self.is_computed, tolerance)
         return low <= number <= high
 
 
 def read_value(reply: Reply, wanted: Wanted, taken: Sequence[Mention] = ()) -> Reading:
     """`taken` has the mentions that stand for gold's other cells."""
-    if wanted.truth is not None and len(wanted.cell) > 1:
+    if wanted.truth is not None and (len(wanted.cell) > 1 or _ASKS_YES_OR_NO.match(reply.question)):
         return _yes_or_no(reply, wanted.truth)
     mentions, is_right = candidates(reply, wanted)
     mentions = [one for one in mentions if is_right(one) or not any(one.overlaps(other) for other in taken)]
@@ -118,15 +124,19 @@ def _numbers(reply: Reply, wanted: Wanted) -> list[Mention]:
             if unit & stems(f"{reply.question} {reply.text[one.end : one.end + 30]}") or len(reply.text) <= one.end + 1
         ]
     asked = numbers_in(reply.question)
-    asks_for_a_year = _is_a_year(wanted.cell) and bool(re.search(r"\byear\b|\bwhen\b", reply.question, re.IGNORECASE))
+    asks_for_a_year = _is_a_year(wanted.cell) and bool(
+        re.search(r"\b(?:year|when|season)\b", reply.question, re.IGNORECASE)
+    )
+    asked_unit = "".join(re.findall(r"\bin ([a-z]{3,})s\W*$", reply.question))
     kinds: list[Callable[[Mention], bool]] = [
-        # The question's own numbers, years, shares that were not asked for, and “one”, which is as often a pronoun.
+        # The question's own numbers, years, shares that were not asked for, “one” as a pronoun, and other units.
         lambda one: any(folded(reply.at(one)) == folded(reply.question[it.start : it.end]) for it in asked),
         lambda one: (
             _is_a_year(reply.at(one)) != asks_for_a_year and not (_is_a_year(wanted.cell) and not asks_for_a_year)
         ),
         lambda one: not _is_of_the_kind(one, wanted, reply.question),
         lambda one: folded(reply.at(one)) == "one",
+        lambda one: bool(asked_unit) and bool(re.match(rf" (?!{asked_unit})[a-z]", reply.text[one.end : one.end + 30])),
         lambda one: (
             bool(_MONEY.search(wanted.cell)) and not _MONEY.search(reply.text[max(one.start - 4, 0) : one.end + 8])
         ),

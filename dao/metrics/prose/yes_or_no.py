@@ -29,10 +29,12 @@ def truth_in(reply: Reply) -> bool | None:
         reply.at(reply.sentence(0)).strip(),
         stems(re.sub(r"\b(?:(?:between|from|in) [0-9]|than ).*", "", reply.question)),
     )
-    is_denial = is_negative(first) and not is_negative(reply.question)
+    is_denial = is_negative(first.partition(", with ")[0]) and not is_negative(reply.question)
     # “Sales fell in March” has most words of “Did sales rise in March?”, so a plain yes needs them all.
     needed = 0.6 if is_denial else 0.75 if _EMPHASIS.search(first) else 1
     if is_denial and re.match("There (?:are|were|is|was) no ", first) and " there " in reply.question:
+        needed = 0.3
+    if is_denial and stems(" ".join(re.findall(r"(?:\bnot|n't)((?: \w+){1,2})", first))) & asked:
         needed = 0.3
     return (
         not is_denial
