@@ -207,10 +207,15 @@ def build(
     title: str | None = None,
     hide_gold: bool = False,
     show_gold: bool = False,
+    baseline: Run | None = None,
 ) -> Path:
     """As `dao build`, by default of every run. Returns the site's first page."""
     chosen = _runs.select_runs((), _runs_dir(None), _WARNINGS) if runs is None else _runs.distinct_ids(_folders(runs))
-    site = SiteOptions(_path(out), title, Disclosure.asked(hide_gold, show_gold))
+    # Runs from one folder get their commands for that folder.
+    homes = {run.path.parent for run in chosen} if runs is not None else set()
+    runs_dir = homes.pop() if len(homes) == 1 else _runs_dir(None)
+    against = str(_folders(baseline)[0].path) if baseline else None
+    site = SiteOptions(_path(out), title, Disclosure.asked(hide_gold, show_gold), runs_dir, against)
     return publish(chosen, site, None, _WARNINGS).index
 
 

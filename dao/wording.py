@@ -19,6 +19,23 @@ def listing(items: Sequence[str], most: int = 3, total: int | None = None) -> st
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def shared_start(one: str, other: str) -> int:
+    """Its length."""
+    return next((at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+
+
+def told_apart(names: Sequence[str], length: int) -> list[str]:
+    """Each cut to the length, but around where it parts from the name that is most like it."""
+    labels = []
+    for name in names:
+        others = (other for other in names if other != name) if len(name) > length else ()
+        shared, head = max((shared_start(name, other) for other in others), default=0), length // 3
+        start = min(shared - head, len(name) - (length - head - 1))
+        label = name if shared < length - 2 else f"{name[:head]}…{name[start:]}"
+        labels.append(label if len(label) <= length else f"{label[: length - 1]}…")
+    return labels
+
+
 def suggest(unknown: str, known: Sequence[str]) -> str:
     """A sentence that offers the closest known name, or else lists them."""
     close = [name for name in known if name.endswith(f"_{unknown}")] or get_close_matches(unknown[:200], known, 1)

@@ -115,8 +115,8 @@ class Project:
         )
         return load_evaluation(RunFolder(self.runs / run))
 
-    def build(self, title=None, hide_gold=False):
-        options = SiteOptions(self.site, title, Disclosure.of(hide_gold))
+    def build(self, title=None, hide_gold=False, baseline=None):
+        options = SiteOptions(self.site, title, Disclosure.of(hide_gold), self.runs, baseline)
         return build_site(find_runs(self.runs), options, self.warnings)
 
     def page(self, task_id="task_1", run="r"):

@@ -72,7 +72,7 @@ def run_demo(out: Path, progress: Progress = SILENT) -> DemoResult:
     for pair in pairwise(_AGENTS):
         compare_runs([str(runs_dir.resolve() / name) for name in pair], runs_dir, save=True)
     export_pack(RunFolder(runs_dir / _REVIEWED), WITH_GOLD)
-    site = build_site(find_runs(runs_dir), SiteOptions(out / "site"), progress)
+    site = build_site(find_runs(runs_dir), SiteOptions(out / "site", runs_dir=runs_dir), progress)
     return DemoResult(
         runs_dir=runs_dir, runs=runs, site=site, sql=_report_on_queries(examples / "sql", out / "sql", progress)
     )

@@ -39,7 +39,7 @@ site/index.html  opens in a browser, with no server or network
 {run}/{text}  says what the evidence allows, and what it doesn't
 {bundle}  has every file's SHA-256, and lists what was masked or withheld
 
-To check all of it: dao verify THIS.zip
+To check all of it: dao verify THIS.zip, or in the unpacked folder: dao verify .
 """
 
 
@@ -103,10 +103,10 @@ def _require_exportable(evidence: RunEvidence, zip_file: Path | None) -> None:
         if reader.run.status == "running":
             remedy = "Wait, or cancel it."
             raise DaoError(f"{reader.id} is still running, so its files would change under the pack. {remedy}")
-        if reader.evaluation and reader.evaluation.reissued:
-            raise DaoError(joined([reader.out_of_date or "", "A pack would vouch for the old score."]))
         if zip_file and zip_file.resolve().is_relative_to(reader.run.path):
             raise DaoError(f"{zip_file} is inside the run {reader.id}, which it would change. Put the zip elsewhere.")
+    if evidence.outdated:
+        raise DaoError(joined([evidence.outdated, "A pack would vouch for the old score."]))
     if zip_file and zip_file.exists() and not is_evidence_zip(zip_file):
         raise FileError(zip_file, "is not a zip that dao pack made, so it is left as it is; give another --zip")
 
@@ -134,7 +134,8 @@ def _write_zip(evidence: RunEvidence, target: Path, progress: Progress) -> Expor
         stage = ZipStaging(root, evidence)
         runs = stage.copy_runs()
         _write_pack(RunEvidence(RunReader(runs[0], disclosure)))
-        build_site(runs, SiteOptions(root / "site", f"Evidence for {runs[0].id}", disclosure), progress)
+        title, run_id = f"Evidence for {runs[0].id}", runs[0].id
+        build_site(runs, SiteOptions(root / "site", title, disclosure, root / "runs", zipped_run=run_id), progress)
         stage.copy_gold()
         place = runs[0].path.relative_to(root).as_posix()
         write_atomically(root / "README.txt", _README.format(run=place, text=names.PACK_TEXT, bundle=names.BUNDLE))

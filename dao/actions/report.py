@@ -61,7 +61,7 @@ def report(
         raise DaoError("\n".join(dict.fromkeys(map(str, errors.values()))))
     explain_in_passing(scorable, explaining, progress)
     audit_in_passing(scorable, replace(auditing, neighbours=everything), progress)
-    built = build_site(everything, site, progress)
+    built = build_site(everything, replace(site, runs_dir=runs_dir), progress)
     overviews = [RunReader(run.again(), Disclosure.of(built.gold_hidden)).heading for run in named]
     page = site.out / addresses.run_page(named[0].id) if len(named) == 1 else built.index
     return Report(

@@ -86,6 +86,9 @@ class _PageHandler(SimpleHTTPRequestHandler):
         self.send_header("Content-Type", self.guess_type(path))
         self.send_header("Content-Length", str(len(content)))
         self.send_header("Cache-Control", "no-cache")
+        # Or another site could load a script that holds diagnoses, or frame a page.
+        self.send_header("Cross-Origin-Resource-Policy", "same-origin")
+        self.send_header("X-Frame-Options", "SAMEORIGIN")
         self.send_header("ETag", f'"{version}"')
         self.end_headers()
         self.wfile.write(content if with_body else b"")

@@ -1,6 +1,5 @@
 """Answers from a run's audit: whether its score can be trusted, and which gold looks wrong."""
 
-import shlex
 from collections.abc import Iterator
 
 from dao import wording
@@ -72,4 +71,4 @@ def _cite(run: RunSources) -> None:
     run.cite(names.AUDIT, pointer("audits"))
     run.cite(names.RULINGS, pointer("rulings"))
     if run.reader.audit:
-        run.derive(shlex.join(["dao", "show", run.id, "--json"]), pointer("audit"))
+        run.derive("show", pointer("audit"))

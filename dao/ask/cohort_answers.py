@@ -1,6 +1,5 @@
 """Answers about a run's guided reruns. Each function is named after the intent that it answers."""
 
-import shlex
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -46,7 +45,7 @@ class CohortSources:
             if self._is_saved:
                 self.source.cite(names.COHORT, f"/{part}")
             else:
-                self.source.derive(f"dao cohort {shlex.quote(self.source.id)} --json", f"/{part}")
+                self.source.derive("cohort", f"/{part}")
 
     def listed(self, wanted: Callable[[RerunTask], object], say: Callable[[RerunTask], str]) -> Lines:
         """A line for each wanted task, with what `say` gives for it."""

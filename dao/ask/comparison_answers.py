@@ -1,6 +1,5 @@
 """Answers about a run against a baseline. Each function is named after the intent that it answers."""
 
-import shlex
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, partial
@@ -19,6 +18,7 @@ from dao.evaluation.causes import describe
 from dao.notices import Notice, code_of
 from dao.store import names
 from dao.store.citations import pointer
+from dao.store.masking import one_line
 
 _MANY = 25
 STATISTICS = ("pairs", "mean_a", "mean_b", "mean_delta", "ci95", "improved", "regressed", "unchanged")
@@ -39,7 +39,7 @@ class ComparisonSources:
             side.cite_column(column)
         for part in parts:
             if self._saved_at is None:
-                self.b.derive(f"dao compare {shlex.join([self.a.id, self.b.id])} --json", f"/{part}")
+                self.b.derive("compare", f"/{part}", self.a.reader, self.b.reader)
             else:
                 self.b.cite(names.COMPARISONS, f"{pointer('comparisons', self._saved_at, 'comparison')}/{part}")
 
@@ -104,7 +104,7 @@ def task_changes(runs: ComparisonSources, task: str) -> Lines:
         for side, line in ((runs.a, row.a), (runs.b, row.b)):
             if line:
                 side.cite(f"{task}/{names.TRACE}", f"step {line.index}")
-                yield f"- {side.id}, step {line.index}: {line.summary}"
+                yield f"- {side.id}, step {line.index}: {one_line(line.text, 400)}"
     yield from (gap for gap in result.missing if code_of(gap) != "no_configuration")
 
 

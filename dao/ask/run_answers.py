@@ -1,6 +1,5 @@
 """Answers about a whole run. Each function is named after the intent that it answers."""
 
-import shlex
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -105,7 +104,7 @@ def why_failed(run: RunSources, most: int = _MANY, with_advice: bool = False) ->
         yield "No task is known to have failed."
         return
     yield f"The causes, by how much each cost the average score{f' {ranking.scale}' * bool(ranking.scale)}:"
-    run.derive(shlex.join(["dao", "show", run.id, "--json"]), pointer("causes"))
+    run.derive("show", pointer("causes"))
     for position, one in enumerate(ranking.causes[:most]):
         rows = [run.reader.tasks[task_id] for task_id in one.tasks]
         checked = f"; {one.checked:,} repaired, and mending only this gains {one.gain:.3f}" * bool(one.checked)
@@ -242,7 +241,7 @@ def configuration(run: RunSources) -> Lines:
     run.cite(names.EVALUATION, pointer("settings"))
     for name, value in settings_of(run.reader).items():
         if not name.startswith(("arguments.", "git.", "scoring.scorer", "prompt_version.digest", "dao_version")):
-            yield f"- {name}: {value_text(value)}"
+            yield f"- {name}: {one_line(value_text(value), 120)}"
 
 
 def confidence(run: RunSources) -> Lines:
@@ -251,7 +250,7 @@ def confidence(run: RunSources) -> Lines:
         yield f"No scored task of {run.id} states a confidence between 0 and 1, so calibration is not known."
         return
     run.cite_column("bucket")
-    run.derive(f"dao compare {run.id} {run.id} --json", "/a/calibration")
+    run.derive("compare", "/a/calibration", run.reader, run.reader)
     yield (
         f"Over {count(result.answers, 'answer')}, the mean stated confidence is {result.mean_confidence:.2f}, and "
         f"{wording.percent(result.perfect_share)} are perfect (Brier score {result.brier:.3f}; lower is better)."

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from dao.commands import Commands
 from dao.errors import FileError
 from dao.evaluation.records import TaskEvaluation, TaskMetrics
 from dao.evaluation.summary import Summary
@@ -47,7 +48,10 @@ class RunSources:
         if self.has(name):
             self.cited.citations[Citation(path=self._folder + name, locator=locator)] = None
 
-    def derive(self, command: str, locator: str) -> None:
+    def derive(self, name: str, locator: str, *runs: RunReader) -> None:
+        """`name` is the command's. It is about this run, unless others are given."""
+        folders = [reader.run.path for reader in runs or [self.reader]]
+        command = Commands(self._asked.path.parent).line(name, *folders, flags=["--json"])
         self.cited.derivations[Derivation(command=command, locator=locator)] = None
 
     def has(self, name: str) -> bool:

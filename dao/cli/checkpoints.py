@@ -6,8 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from dao.cli import options
-from dao.cli.options import COMMON, CommonFlags, argument, command_line, option
+from dao.cli.options import COMMON, CommonFlags, argument, option
 from dao.cli.terminal import exit_if_json, say, say_each
+from dao.commands import command_line
 
 TaskId = Annotated[str | None, argument("TASK", "Default: the task that is waiting.")]
 Instruction = Annotated[str | None, option("TEXT", "Have the agent plan again, under this.")]

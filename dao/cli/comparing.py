@@ -3,8 +3,9 @@
 from typing import Annotated
 
 from dao.cli import options
-from dao.cli.options import COMMON, CommonFlags, argument, command_line, flag, option
+from dao.cli.options import COMMON, CommonFlags, argument, flag, option
 from dao.cli.terminal import LogProgress, exit_if_json, print_json, say, say_each
+from dao.commands import command_line
 from dao.reading.disclosure import WITH_GOLD
 
 Save = Annotated[bool, flag("--save", "Keep the result in the run folders, for the site and the pack.")]

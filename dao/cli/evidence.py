@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from dao.cli import options
-from dao.cli.options import COMMON, CommonFlags, argument, command_line, flag, option
+from dao.cli.options import COMMON, CommonFlags, argument, flag, option
 from dao.cli.terminal import exit_if_json, say, say_each, show_progress
+from dao.commands import as_typed, command_line
 from dao.reading.disclosure import Disclosure
 from dao.wording import count, listing
 
@@ -40,7 +41,7 @@ def pack(
         if lines:
             say(title, "bold")
             say("".join(f"- {line}\n" for line in lines))
-    say(f"Wrote {options.as_typed(result.text)} and its JSON, over {count(result.artifacts, 'artifact')}.")
+    say(f"Wrote {as_typed(result.text)} and its JSON, over {count(result.artifacts, 'artifact')}.")
     say(f"Root digest: {result.root_digest}")
     if bundle := result.zip:
         gold = " It holds gold; --hide-gold leaves that out." * bundle.holds_gold

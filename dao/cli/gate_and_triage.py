@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from dao.cli import options
-from dao.cli.options import COMMON, CommonFlags, command_line, flag, option
+from dao.cli.options import COMMON, CommonFlags, flag, option
 from dao.cli.terminal import LogProgress, exit_if_json, print_error, print_json, say, show_progress
+from dao.commands import command_line
 from dao.wording import count, listing
 
 

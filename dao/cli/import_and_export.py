@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from dao.cli import options
-from dao.cli.options import COMMON, CommonFlags, argument, command_line, option
+from dao.cli.options import COMMON, CommonFlags, argument, option
 from dao.cli.terminal import LogProgress, exit_if_json, say, say_each, show_progress
+from dao.commands import command_line
 from dao.reading.disclosure import WITH_GOLD
 from dao.wording import count
 

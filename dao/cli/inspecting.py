@@ -9,6 +9,7 @@ import typer
 from dao.cli import options
 from dao.cli.options import COMMON, CommonFlags, argument
 from dao.cli.terminal import exit_if_json, say, say_each, show_progress
+from dao.commands import as_typed
 from dao.reading.disclosure import WITH_GOLD
 from dao.store import names
 from dao.wording import count
@@ -57,7 +58,7 @@ def show(
         exit_if_json(common.as_json, task)
         printing.print_task(task, reader.overview)
         for log in filter(None, (reader.run.task_file(task_id, name) for name in (names.STDOUT, names.STDERR))):
-            say(f"The program's output: {options.as_typed(log)}", "dim")
+            say(f"The program's output: {as_typed(log)}", "dim")
         return
     run = view_run(reader)
     exit_if_json(common.as_json, run)

@@ -1,8 +1,6 @@
 """How commands declare their flags, and the flags that several of them share."""
 
 import inspect
-import os
-import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
@@ -12,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from dao.cli.terminal import say
+from dao.commands import command_line
 from dao.store.names import DEFAULT_RUNS as DEFAULT_RUNS
 
 if TYPE_CHECKING:
@@ -157,14 +156,3 @@ def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
     gather.__dict__["__signature__"] = inspect.Signature(list(flags.values()))
     gather.__annotations__ = {}  # Typer would prefer them to the signature.
     return gather
-
-
-def as_typed(folder: Path) -> Path:
-    """Relative to the working folder, if it is inside it."""
-    return folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder
-
-
-def command_line(runs_dir: Path | None, *words: str) -> str:
-    """A command to suggest, ready to paste."""
-    is_implied = runs_dir is None or runs_dir == Path(os.environ.get("DAO_RUNS") or DEFAULT_RUNS)
-    return shlex.join(["dao", *words, *([] if is_implied else ["--runs", str(runs_dir)])])

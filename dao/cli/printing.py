@@ -170,5 +170,7 @@ def _print_step(step: Step) -> None:
             say(f"  ✗ {one_line(call.message or '', 400)}", "red")
         elif call.ok:
             say(f"  ← {one_line(as_text(call.output), 400)}")
+    if step.error:
+        say(f"  ✗ {one_line(step.error, 400)}", "red")
     if step.detail is not None:
         say(f"  ← {one_line(as_text(step.detail), 400)}")

@@ -64,7 +64,7 @@ def print_comparison(result: RunComparison) -> None:
 
 def print_task_comparison(result: TaskComparison) -> None:
     def step(line: StepLine | None) -> str:
-        return f"{line.index} {one_line(line.summary, 240)}" if line else ""
+        return f"{line.index} {one_line(line.text, 400)}" if line else ""
 
     say(f"{result.task_id}: {result.b.run_id} (B) against {result.a.run_id} (A)", "bold")
     say(result.summary)
@@ -77,7 +77,7 @@ def print_task_comparison(result: TaskComparison) -> None:
     if result.prediction_diff:
         say("\nB's answer against A's:")
         print_diff(result.prediction_diff, "A")
-    rows = ([row.mark.replace("_", " "), step(row.a), step(row.b)] for row in result.steps)
+    rows = ([row.label, step(row.a), step(row.b)] for row in result.steps)
     print_section(["Steps", "A", "B"], rows, wrapping=[1, 2])
     _print_effort(result, "A", "B")
     _print_configuration(result.configuration)
@@ -91,11 +91,11 @@ def print_cohort(cohort: Cohort) -> None:
     if cohort.tasks:
         rows = []
         for task in cohort.tasks:
-            scores = map(score, (task.original, task.control, task.guided))
+            scores = [*map(score, (task.original, task.control, task.guided)), signed(task.gain, 2)]
             answer = {True: "changed", False: "same", None: UNKNOWN}[task.prediction_changed]
             terms = f"{len(task.steering.seen)} of {len(task.steering.terms)}" if task.steering else UNKNOWN
             rows.append([task.task_id, task.plan_id, *scores, answer, terms, "holds gold" * bool(task.leaks_gold)])
-        print_section(["Task", "Plan", "Original", "Control", "Guided", "Answer", "Terms seen", ""], rows)
+        print_section(["Task", "Plan", "Original", "Control", "Guided", "Gain", "Answer", "Terms seen", ""], rows)
         say()
         arms = []
         for name, arm in cohort.arms().items():

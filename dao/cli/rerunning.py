@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from dao.cli import options, running
-from dao.cli.options import COMMON, CommonFlags, argument, command_line, flag, option
+from dao.cli.options import COMMON, CommonFlags, argument, flag, option
 from dao.cli.terminal import exit_if_json, say
+from dao.commands import command_line
 from dao.errors import DaoError
 from dao.wording import listing
 

@@ -6,8 +6,9 @@ import threading
 import time
 from collections.abc import Sequence
 
-from dao.cli import options, printing
+from dao.cli import printing
 from dao.cli.terminal import hide_progress_bar, print_error, say
+from dao.commands import as_typed, command_line
 from dao.errors import DaoError
 from dao.execution.checkpoints import answer_checkpoint
 from dao.execution.hooks import RunHooks
@@ -31,8 +32,8 @@ class ReviewPrompt(RunHooks):
     def checkpoint_opened(self, run: RunFolder, checkpoint: Checkpoint) -> None:
         hide_progress_bar()
         printing.print_plan(checkpoint, error=True)
-        runs_dir = options.as_typed(run.path.parent)
-        command = options.command_line(runs_dir, "checkpoint", "approve", run.id, checkpoint.task_id)
+        runs_dir = as_typed(run.path.parent)
+        command = command_line(runs_dir, "checkpoint", "approve", run.id, checkpoint.task_id)
         limit = checkpoint.timeout_seconds
         default = f"With no answer in {limit:g} s, the task will {checkpoint.default_action_on_timeout}. " * bool(limit)
         say(f"{default}From any shell: {command}", "dim", error=True)

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from dao.cli import options
-from dao.cli.options import COMMON, CommonFlags, argument, command_line, flag, option
+from dao.cli.options import COMMON, CommonFlags, argument, flag, option
 from dao.cli.terminal import print_json, say, say_each, show_progress
+from dao.commands import as_typed, command_line
 from dao.errors import DaoError
 from dao.reading.disclosure import WITH_GOLD
 from dao.wording import count
@@ -156,7 +157,7 @@ def run_and_report(request: "Request", detached: bool, as_json: bool) -> None:
         print_json(overviews[0] if len(overviews) == 1 else overviews)
     if not prompt.runs:
         return
-    runs_dir = options.as_typed(prompt.runs[0].path.parent)
+    runs_dir = as_typed(prompt.runs[0].path.parent)
     if stopped := [overview for overview in overviews if overview.stopped_by and not detached]:
         say(printing.why_stopped(stopped[0]), error=True)
         for overview in stopped:

@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import Annotated
 
 from dao.cli import options
-from dao.cli.options import COMMON, DEFAULT_RUNS, RUN_HELP, CommonFlags, argument, command_line, flag, option
+from dao.cli.options import COMMON, DEFAULT_RUNS, RUN_HELP, CommonFlags, argument, flag, option
 from dao.cli.terminal import LogProgress, exit_if_json, say, say_each, show_progress
+from dao.commands import command_line
 from dao.errors import DaoError
 from dao.reading.disclosure import WITH_GOLD, Disclosure
 from dao.wording import count, listing
 
 References = Annotated[list[str] | None, argument("RUN", "Default: every run.")]
 Out = Annotated[Path, option("DIR", "The site's folder.")]
+Baseline = Annotated[str | None, option("RUN", "The run that the Overview holds the newest one against.")]
 Title = Annotated[str | None, option("TEXT", "The site's name.")]
 HideGold = Annotated[bool, flag("--hide-gold", "Leave out gold, diffs and what quotes them.")]
 ShowGold = Annotated[bool, flag("--show-gold", "Put gold back into a site that was built without.")]
@@ -121,6 +123,7 @@ def build(
     title: Title = None,
     hide_gold: HideGold = False,
     show_gold: ShowGold = False,
+    baseline: Baseline = None,
     evaluate: Annotated[bool, flag("--evaluate", "First score the runs that are unscored or out of date.")] = False,
     scoring: options.ScoringFlags = options.NO_SCORING,
     common: CommonFlags = COMMON,
@@ -137,9 +140,10 @@ def build(
     evaluation = scoring.evaluation() if evaluate else None
     if not evaluate and (any(astuple(scoring)) or scoring.penalty is not None):
         raise DaoError("A build alone scores nothing, so the dataset and scoring flags need --evaluate.")
+    site_options = SiteOptions(out, title, Disclosure.asked(hide_gold, show_gold), common.runs_dir, baseline)
     with show_progress() as progress:
         runs = select_runs(references or (), common.runs_dir, progress)
-        site = publish(runs, SiteOptions(out, title, Disclosure.asked(hide_gold, show_gold)), evaluation, progress)
+        site = publish(runs, site_options, evaluation, progress)
     exit_if_json(common.as_json, site)
     holds_gold = not site.gold_hidden and len(site.unscored_runs) < site.runs
     gold = " The site holds gold; --hide-gold leaves that out." * holds_gold
@@ -162,6 +166,7 @@ def serve(
     title: Title = None,
     hide_gold: HideGold = False,
     show_gold: ShowGold = False,
+    baseline: Baseline = None,
     runs_dir: options.RunsDir = DEFAULT_RUNS,
 ) -> None:
     """Serve the site, and keep it up to date as the runs go on."""
@@ -171,6 +176,6 @@ def serve(
     def ready(address: str) -> None:
         say(f"Serving {address} until Ctrl-C.")
 
-    site = SiteOptions(out, title, Disclosure.asked(hide_gold, show_gold))
+    site = SiteOptions(out, title, Disclosure.asked(hide_gold, show_gold), runs_dir, baseline)
     with suppress(KeyboardInterrupt):
         serve(references or (), runs_dir, site, port, LogProgress(with_notes=True), ready)

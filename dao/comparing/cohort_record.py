@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from dao.comparing.effort import FigureChange, ToolChange
 from dao.comparing.pairing import Unpaired
-from dao.comparing.statistics import PairedStatistics, Rate
+from dao.comparing.statistics import PairedStatistics, Rate, difference
 from dao.comparing.verdicts import judgment
 from dao.notices import TextOrNotice
 from dao.reading.steering import SteeringTerms
@@ -34,6 +34,13 @@ class RerunTask(BaseModel):
     delta: float | None
     prediction_changed: bool | None
     steering: SteeringTerms | None
+
+    @property
+    def gain(self) -> float | None:
+        """Against the control if there is one, since a second try alone may change a score."""
+        if self.control_run is None:
+            return self.delta
+        return None if self.control is None or self.guided is None else difference(self.control, self.guided)
 
 
 class ArmScore(NamedTuple):
@@ -74,6 +81,11 @@ class Cohort(Record):
     unpaired: list[Unpaired]
     missing: list[TextOrNotice]
 
+    @property
+    def decisive_test(self) -> PairedStatistics | None:
+        """The only one whose verdict may be shown."""
+        return None if self.incomplete_plans else self.fair_test
+
     def arms(self) -> dict[str, ArmScore]:
         main, control, versus = self.against_original, self.control_against_original, self.against_control
         arms = {"original": ArmScore("Original", main.pairs, main.mean_a)}
@@ -87,7 +99,7 @@ class Cohort(Record):
 
 
 def conclusion_of(cohort: Cohort) -> str:
-    verdict = cohort.fair_test.verdict if cohort.fair_test and not cohort.incomplete_plans else None
+    verdict = cohort.decisive_test.verdict if cohort.decisive_test else None
     if verdict in ("better", "worse"):
         return f"The evidence is that the guidance {'helped' if verdict == 'better' else 'did harm'} on these tasks."
     return "The evidence can't tell whether the guidance helped."
@@ -109,4 +121,6 @@ def summary_of(cohort: Cohort) -> str:
     aside = list(dict.fromkeys(task.task_id for task in cohort.set_aside))
     without = f", and without {listing(aside)}" * bool(aside)
     against = f"Against the control{without}, the difference is {signed(test.mean_delta)}"
+    if cohort.decisive_test is None:
+        return f"{seen} {against}. That is no verdict, since a run of {listing(cohort.incomplete_plans)} is not whole."
     return f"{seen} {against}. {judgment(test, 'the control', 'the guided rerun')}"

@@ -8,7 +8,10 @@ from pydantic import BaseModel
 
 from dao.reading.reader import RunReader
 from dao.store.files import to_json
-from dao.store.masking import one_line
+from dao.store.masking import where_they_part
+
+_LONGEST_LINE = 1_000
+"""A change in a longer one could be cut off, or hard to find."""
 
 
 class FieldChange(BaseModel):
@@ -20,11 +23,15 @@ class FieldChange(BaseModel):
     """For a text of several lines, a unified diff."""
 
     def __str__(self) -> str:
-        return f"{self.field}: {value_text(self.a)} → {value_text(self.b)}"
+        return "{}: {} → {}".format(self.field, *(" ".join(text.split()) for text in self.texts()))
+
+    def texts(self, length: int = 120) -> tuple[str, str]:
+        """Of long values, the part that changed."""
+        return where_they_part(value_text(self.a), value_text(self.b), length)
 
 
-def value_text(value: Any, length: int = 120) -> str:
-    return "not set" if value is None else one_line(value if isinstance(value, str) else to_json(value), length)
+def value_text(value: Any) -> str:
+    return "not set" if value is None else value if isinstance(value, str) else to_json(value)
 
 
 def configuration_changes(a: Sequence[RunReader], b: Sequence[RunReader], with_tasks: bool = True) -> list[FieldChange]:
@@ -74,4 +81,5 @@ def _changed_lines(before: Any, after: Any) -> list[str] | None:
     texts = [text for text in (before or "", after or "") if isinstance(text, str)]
     if len(texts) < 2 or not any("\n" in text.strip() for text in texts):
         return None
-    return list(difflib.unified_diff(texts[0].splitlines(), texts[1].splitlines(), lineterm="", n=1))[2:]
+    lines = list(difflib.unified_diff(texts[0].splitlines(), texts[1].splitlines(), lineterm="", n=1))[2:]
+    return lines if max(map(len, lines), default=0) <= _LONGEST_LINE else None

@@ -2,41 +2,92 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
 from itertools import pairwise
+from statistics import fmean
 
+from dao.evaluation.intervals import wilson
 from dao.reading.overview import DatasetScore, RunOverview
-from dao.store.names import natural_order
+
+_LEAST_SHARE = 0.5
 
 
 @dataclass(frozen=True)
 class Place:
-    rank: int
-    run: RunOverview
+    """A run, or the repeats of one."""
+
+    runs: Sequence[RunOverview]
     standing: DatasetScore
+    rank: int = 0
+    is_a_trial: bool = False
+    """It has under half the tasks that the fullest run of its ranking has."""
+
+    @property
+    def run(self) -> RunOverview:
+        return self.runs[0]
+
+    @property
+    def ids(self) -> list[str]:
+        return [run.run_id for run in self.runs]
+
+    @property
+    def name(self) -> str:
+        return name_of(self.runs)
+
+    @property
+    def started(self) -> datetime | None:
+        return self.run.started
+
+    @property
+    def flaw(self) -> str | None:
+        """Completes “it …”. Such a run doesn't show where the agent stands."""
+        covered = f"has only {self.standing.covered_tasks:,} of the {self.standing.scorable_tasks:,} tasks"
+        return self.run.flaw or (covered if self.is_a_trial else None)
+
+
+def name_of(runs: Sequence[RunOverview]) -> str:
+    """Repeats go by their group's name."""
+    groups = {run.repeat_of for run in runs}
+    return (len(runs) > 1 and len(groups) == 1 and groups.pop()) or ",".join(run.run_id for run in runs)
 
 
 def rank_runs(runs: Iterable[RunOverview]) -> list[list[Place]]:
     """One ranking for each dataset and scoring, the longest first. Equal scores share a rank."""
-    groups = defaultdict(list)
+    groups: dict[object, dict[object, list[RunOverview]]] = defaultdict(lambda: defaultdict(list))
     for run in runs:
         if standing := run.standing:
-            groups[standing.dataset_digest, standing.settings, standing.scorer_version].append((run, standing))
-    rankings = []
-    for group in sorted(groups.values(), key=len, reverse=True):
-        places: list[Place] = []
-        for position, (run, standing) in enumerate(sorted(group, key=lambda pair: -pair[1].score), 1):
-            tied = places and abs(places[-1].standing.score - standing.score) < 1e-9
-            places.append(Place(places[-1].rank if tied else position, run, standing))
-        rankings.append(places)
-    return rankings
+            together = ("group", run.repeat_of) if run.repeat_of and not run.flaw else run.run_id
+            groups[standing.dataset_digest, standing.settings, standing.scorer_version][together].append(run)
+    return sorted((_ranked([*map(_place, group.values())]) for group in groups.values()), key=len, reverse=True)
+
+
+def _place(runs: list[RunOverview]) -> Place:
+    first, *others = standings = [run.standing for run in runs if run.standing]
+    if not others:
+        return Place(runs, first)
+    score, tasks = fmean(one.score for one in standings), first.scorable_tasks
+    covered = min(one.covered_tasks for one in standings)
+    figures = {"score": score, "ci95": wilson(score * tasks, tasks), "covered_tasks": covered}
+    return Place(runs, first.model_copy(update=figures))
+
+
+def _ranked(unranked: list[Place]) -> list[Place]:
+    most = max((place.standing.covered_tasks for place in unranked if not place.run.flaw), default=0)
+    places: list[Place] = []
+    for position, place in enumerate(sorted(unranked, key=lambda place: -place.standing.score), 1):
+        tied = places and abs(places[-1].standing.score - place.standing.score) < 1e-9
+        is_a_trial = place.standing.covered_tasks < most * _LEAST_SHARE
+        places.append(replace(place, rank=places[-1].rank if tied else position, is_a_trial=is_a_trial))
+    return places
 
 
 def best_first(runs: Iterable[RunOverview]) -> list[RunOverview]:
     """The rankings one after another, then the runs with no rank. Reruns stand under their source."""
     runs = list(runs)
-    in_order = [*(place.run for ranking in rank_runs(runs) for place in ranking), *(r for r in runs if not r.standing)]
+    in_order = [run for ranking in rank_runs(runs) for place in ranking for run in place.runs]
+    in_order += (run for run in runs if not run.standing)
     known, reruns = {run.run_id for run in runs if not run.rerun_of}, defaultdict(list)
     for run in in_order:
         if run.rerun_of:
@@ -45,11 +96,23 @@ def best_first(runs: Iterable[RunOverview]) -> list[RunOverview]:
     return [one for run in in_order if not run.rerun_of for one in (run, *reruns[run.run_id])] + reruns[None]
 
 
+def in_order_of_time(ranking: Iterable[Place]) -> list[Place]:
+    """Those that say when they ran. A name is no date."""
+    return sorted((place for place in ranking if place.started), key=lambda place: (place.started, place.name))
+
+
+def neighbours(ranking: Sequence[Place]) -> list[tuple[Place, Place]]:
+    """Each run after its baseline: the last run before it that has no flaw, or for an undated one, the next best."""
+    pairs: list[tuple[Place, Place]] = []
+    last = None
+    for place in in_order_of_time(ranking):
+        pairs += [(last, place)] if last else []
+        last = last if place.flaw else place
+    sound = (place for place in ranking if not place.flaw)
+    return pairs + [(lower, higher) for higher, lower in pairwise(sound) if not (higher.started and lower.started)]
+
+
 def predecessors(runs: Iterable[RunOverview]) -> dict[str, str]:
-    """For each ranked run, the one before it in its ranking: the undated by name, and then by time."""
-    before: dict[str, str] = {}
-    for ranking in rank_runs(runs):
-        in_order = [place.run for place in ranking]
-        in_order.sort(key=lambda run: (run.started.timestamp() if run.started else 0, natural_order(run.run_id)))
-        before |= {later.run_id: earlier.run_id for earlier, later in pairwise(in_order)}
-    return before
+    """For each dated and ranked run, the name of its baseline."""
+    rankings = rank_runs(run for run in runs if run.started)
+    return {run_id: a.name for ranking in rankings for a, b in neighbours(ranking) for run_id in b.ids}

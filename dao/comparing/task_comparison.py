@@ -1,6 +1,6 @@
 """`dao compare --task`: one task in two runs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Literal
@@ -19,25 +19,37 @@ from dao.reading.reader import RunReader, prediction_table
 from dao.reading.steering import SteeringTerms
 from dao.review.points import step_summary
 from dao.store.files import digest_json
+from dao.store.masking import where_they_part
 from dao.tables.comparison import compare
 from dao.tables.diff import Diff, make_diff
 from dao.tables.table import Table
 from dao.traces.foreign_json import as_text
 from dao.traces.trace import Step, Trace
 
-_MOST_ALIGNED = 1_000
+_MOST_ALIGNED, _SHOWN = 1_000, 400
 StepMark = Literal["same", "changed", "only_a", "only_b"]
 
 
 class StepLine(BaseModel):
     index: int
     summary: str
+    difference: str | None = None
+    """Its call or its result, around the first place where the other side's differs."""
+
+    @property
+    def text(self) -> str:
+        return self.summary if self.difference is None else self.difference
 
 
 class AlignedSteps(BaseModel):
     mark: StepMark
     a: StepLine | None
     b: StepLine | None
+    differs_in: Literal["call", "result"] | None = None
+
+    @property
+    def label(self) -> str:
+        return f"other {self.differs_in}" if self.differs_in else self.mark.replace("_", " ")
 
 
 class TaskSide(BaseModel):
@@ -51,6 +63,7 @@ class TaskSide(BaseModel):
 
 class TaskComparison(BaseModel):
     task_id: str
+    question: str | None = None
     summary: str
     a: TaskSide
     b: TaskSide
@@ -97,6 +110,8 @@ def compare_task(a: RunReader, b: RunReader, task_id: str) -> TaskComparison:
         if before and before.width:
             after = after or Table([], [])
             diff = make_diff(compare(before, after, ColumnsMatcher(0.0, False)(before, after)))
+        elif after and after.width:
+            diff = _all_extra(after)
     except FileError as error:
         missing.append(wording.sentence(f"unreadable: {error.portable}"))
     missing += [Notice("no_configuration", run=reader.id) for reader in (a, b) if reader.config is None]
@@ -104,6 +119,7 @@ def compare_task(a: RunReader, b: RunReader, task_id: str) -> TaskComparison:
     cautions = [f"The guidance in {reader.id} holds gold values." for reader in (a, b) if reader.leaks.get(task_id)]
     result = TaskComparison(
         task_id=task_id,
+        question=b.question(task_id) or a.question(task_id) or None,
         summary="",
         a=sides[0],
         b=sides[1],
@@ -126,17 +142,32 @@ def compare_task(a: RunReader, b: RunReader, task_id: str) -> TaskComparison:
 
 
 def align_steps(a: Trace | None, b: Trace | None) -> list[AlignedSteps]:
-    """Steps are the same if they make the same calls with the same outcome, whatever the agent thought."""
+    """Steps are the same if they make the same calls with the same results, whatever the agent thought."""
     left, right = ((trace.steps[:_MOST_ALIGNED] if trace else []) for trace in (a, b))
     rows = []
-    for kind, a0, a1, b0, b1 in _blocks([*map(_signature, left)], [*map(_signature, right)]):
+    for _, a0, a1, b0, b1 in _blocks([*map(_signature, left)], [*map(_signature, right)]):
         # Within a stretch that differs, steps with the same action go side by side.
         some, others = left[a0:a1], right[b0:b1]
         for _, i0, i1, j0, j1 in _blocks([s.raw_action for s in some], [s.raw_action for s in others]):
             for one, other in zip_longest(some[i0:i1], others[j0:j1]):
-                unlike: StepMark = "only_b" if one is None else "only_a" if other is None else "changed"
-                rows.append(AlignedSteps(mark="same" if kind == "equal" else unlike, a=_line(one), b=_line(other)))
+                rows.append(_side_by_side(one, other))
     return rows
+
+
+def _side_by_side(one: Step | None, other: Step | None) -> AlignedSteps:
+    if one is None or other is None:
+        return AlignedSteps(mark="only_a" if one else "only_b", a=_line(one), b=_line(other))
+    for part, text_of in _PARTS:
+        if (ours := text_of(one)) != (theirs := text_of(other)):
+            ours, theirs = where_they_part(ours, theirs, _SHOWN)
+            return AlignedSteps(mark="changed", a=_line(one, ours), b=_line(other, theirs), differs_in=part)
+    return AlignedSteps(mark="same", a=_line(one), b=_line(other))
+
+
+def _all_extra(answer: Table) -> Diff:
+    """Against no answer at all."""
+    no_rows = Table.from_rows(answer.header, [])
+    return make_diff(compare(no_rows, answer, ColumnsMatcher(0.0, False)(no_rows, answer)))
 
 
 def _score_change(result: TaskComparison) -> str:
@@ -154,7 +185,7 @@ def _answer_change(result: TaskComparison) -> str:
 
 def _where_they_part(result: TaskComparison) -> str:
     if (row := result.first_difference) is None:
-        return "Both made the same calls." if result.steps else ""
+        return "Both made the same calls, with the same results." if result.steps else ""
     places = [f"step {line.index} of {side.run_id}" for line, side in ((row.a, result.a), (row.b, result.b)) if line]
     if row.a and row.b and row.a.index == row.b.index:
         places = [f"step {row.a.index}"]
@@ -169,18 +200,30 @@ def _blocks(a: Sequence[str], b: Sequence[str]) -> Sequence[tuple[str, int, int,
     return [("equal", 0, start, 0, start), *shifted]
 
 
+def _call_text(step: Step) -> str:
+    """White space is kept, since it can change what code does."""
+    lines = [step.raw_action]
+    for call in step.calls:
+        given = sorted(call.arguments.items()) if isinstance(call.arguments, dict) else [("", call.arguments)]
+        lines += [call.name or ""] * (call.name != step.raw_action)
+        lines += (f"{name}: {as_text(value)}".removeprefix(": ") for name, value in given if value is not None)
+    return "\n".join(lines)
+
+
+def _result_text(step: Step) -> str:
+    results = (f"failed: {call.message}" if call.ok is False else as_text(call.output) for call in step.calls)
+    return "\n".join(filter(None, [*results, step.error, as_text(step.detail)]))
+
+
+_PARTS: list[tuple[Literal["call", "result"], Callable[[Step], str]]] = [("call", _call_text), ("result", _result_text)]
+
+
 def _signature(step: Step) -> str:
-    def plain(value: object) -> object:
-        if isinstance(value, dict):
-            return {key: plain(item) for key, item in value.items()}
-        return " ".join(as_text(value).split())
-
-    calls = [[call.name, plain(call.arguments), call.ok is False] for call in step.calls]
-    return digest_json([step.raw_action, calls or plain(step.detail)])
+    return digest_json([text_of(step) for _, text_of in _PARTS])
 
 
-def _line(step: Step | None) -> StepLine | None:
-    return StepLine(index=step.index, summary=step_summary(step, 400)) if step else None
+def _line(step: Step | None, difference: str | None = None) -> StepLine | None:
+    return StepLine(index=step.index, summary=step_summary(step, _SHOWN), difference=difference) if step else None
 
 
 def _side(reader: RunReader, task_id: str) -> TaskSide:

@@ -89,7 +89,10 @@ def _about_the_run(evidence: RunEvidence) -> _Claims:
         )
     for loss in reader.losses[:1]:
         label = describe(loss.root_cause).label
-        cost = f"“{label}” cost the most: {loss.score_lost:.3f} of the average score, in {count(loss.tasks, 'task')}."
+        cost = (
+            f"Of the symptoms in its scored tasks, “{label}” cost the most: {loss.score_lost:.3f} of the average "
+            f"score, in {count(loss.tasks, 'task')}. The run's page ranks causes, with repairs and missing tasks."
+        )
         yield claim("costliest_cause", loss.score_lost, "root_cause", cost)
     if kept := side.no_human_change:
         reviewed = f"Of {count(kept.of, 'plan')} offered for review, {kept.count:,} had no human change."

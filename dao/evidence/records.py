@@ -117,6 +117,8 @@ class Finding(BaseModel):
 class Verification(BaseModel):
     run_id: str | None = None
     root_digest: str | None = None
+    pack_digest: str | None = None
+    """In a zip, that of the run's own pack, which its pages show."""
     artifacts: int = 0
     rescored_tasks: int = 0
     recomputed_claims: int = 0

@@ -44,6 +44,12 @@ class RunEvidence:
         linked = [self.reader, *self.reruns, *(reader for one in self.comparisons for reader in (*one.a, *one.b))]
         return {self.folder(reader): reader for reader in linked}
 
+    @property
+    def outdated(self) -> str | None:
+        """Why nothing may be vouched for: gold has changed since one of the runs was scored."""
+        stale = (one for one in self.runs.values() if one.evaluation and one.evaluation.reissued)
+        return next((reader.out_of_date for reader in stale), None)
+
     def folder(self, reader: RunReader) -> str:
         """The prefix of a run's files in the pack."""
         own = self.reader.run.path

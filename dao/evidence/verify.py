@@ -37,10 +37,20 @@ def verify(
     elif (path / names.BUNDLE).is_file():
         report = _verify_bundle(path.resolve(), given, Verification())
     else:
-        report = verify_run(RunFolder(path) if (path / names.PACK).is_file() else open_run(reference, runs_dir), given)
-    if digits and (report.root_digest or "").removeprefix("sha256:") != digits:
+        run = RunFolder(path) if (path / names.PACK).is_file() else open_run(reference, runs_dir)
+        root = _unpacked_zip_of(run)
+        report = _verify_bundle(root, given, Verification()) if root else verify_run(run, given)
+    if digits and report.pack_digest == f"sha256:{digits}":
+        report.unchecked.append("That digest is the pack's. It covers the runs' files, but not the zip's site or gold.")
+    elif digits and (report.root_digest or "").removeprefix("sha256:") != digits:
         report.findings.append(Finding(kind="wrong", path=path.name, detail="its root digest is not the one expected"))
     return report
+
+
+def _unpacked_zip_of(run: RunFolder) -> Path | None:
+    """Only the zip knows which of the run's files were masked. A linked run has no pack of its own there."""
+    homes = (folder.parent for folder in run.path.parents[:3] if folder.name == "runs")
+    return next((home for home in homes if (home / names.BUNDLE).is_file()), None)
 
 
 def _verify_zip(path: Path, given: ScoringChoice) -> Verification:
@@ -93,7 +103,7 @@ def _verify_bundle(root: Path, given: ScoringChoice, report: Verification) -> Ve
         kind = finding.kind if finding.is_problem else "changed"
         report.findings.append(Finding(kind=kind, path=f"{bundle.run}/{finding.path}", detail=finding.detail))
     of_the_run = inner.model_dump(include={"run_id", "rescored_tasks", "recomputed_claims", "unchecked"})
-    return report.model_copy(update=of_the_run)
+    return report.model_copy(update=of_the_run | {"pack_digest": inner.root_digest})
 
 
 def _matters(path: Path) -> bool:

@@ -55,10 +55,10 @@ def open_ends(reader: RunReader, task_id: str | None = None) -> list[str]:
     """What would explain more."""
     notices: list[str] = []
     if reader.causes.unsought and not task_id:
-        notices.append(Notice("unsought", tasks=count(reader.causes.unsought, "failure")))
+        notices.append(Notice("unsought", run=reader.id, tasks=count(reader.causes.unsought, "failure")))
     for need in "time", "replay":
         if tasks := [
             one.task_id for one in reader.explanations.values() if one.needs == need and task_id in (None, one.task_id)
         ]:
-            notices.append(Notice(f"needs_{need}", tasks=listing(tasks)))
+            notices.append(Notice(f"needs_{need}", run=reader.id, tasks=listing(tasks)))
     return notices

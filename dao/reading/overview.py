@@ -13,7 +13,7 @@ from dao.evaluation.summary import Summary
 from dao.metrics.metric import MetricSettings
 from dao.reading.audit import AuditSummary
 from dao.store.imports import StatedScore
-from dao.store.records import Arm, GitState, RunStatus, StopCause
+from dao.store.records import UNDER_WAY, Arm, GitState, RunStatus, StopCause
 from dao.store.run import RunFolder
 
 _STOP_REASONS = {
@@ -75,6 +75,28 @@ class RunOverview(BaseModel):
     """Of the agent's folder, when the run began."""
     cut_short: str | None = None
     """Completes “its source …”, for an import that is not a whole run."""
+    repeat_of: str | None = None
+    """The name that stands for all the repeats of its group."""
+
+    @property
+    def flaw(self) -> str | None:
+        """Completes “it …”, if its score is not that of a whole run as it is now."""
+        if self.status not in (None, "finished"):
+            return "is still running" if self.status == "running" else "was stopped before its end"
+        return "is not a whole run" if self.cut_short else "has a score that is out of date" if self.stale else None
+
+    @property
+    def why_unranked(self) -> str:
+        if self.summary is None:
+            return self.imported_scores_in_words or "It has not been evaluated."
+        if self.rerun_of:
+            return "It is a rerun, whose tasks a reviewer picked."
+        if self.status not in (None, "finished"):
+            return f"It {self.flaw}."
+        if self.summary.overall.scored_tasks:
+            return "A reviewer's guidance holds gold values."
+        has_failed = self.summary.failure_analysis.metric_errors
+        return "Its metric failed." if has_failed else "None of its tasks has usable gold."
 
     @property
     def imported_scores_in_words(self) -> str:
@@ -123,6 +145,7 @@ def describe_run(
         audit=audit,
         stated_scores={name: one.stated for name, one in scores.items() if one.stated},
         cut_short=run.imported.cut_short if run.imported else None,
+        repeat_of=run.id.rpartition("-r")[0] or None if run.made_by and run.made_by.repeat else None,
         imported_from=run.imported.source_format if run.imported else None,
         imported_scores={name: one.mean for name, one in scores.items()},
     )
@@ -130,7 +153,8 @@ def describe_run(
 
 def _dataset_score(evaluation: StoredEvaluation) -> DatasetScore | None:
     record = evaluation.record
-    scores = [t.final_score for t in evaluation.tasks.values() if t.final_score is not None and t.status != "absent"]
+    ended = (task for task in evaluation.tasks.values() if task.status not in ("absent", *UNDER_WAY))
+    scores = [task.final_score for task in ended if task.final_score is not None]
     if not scores or not record.scorable_tasks:
         return None
     return DatasetScore(

@@ -354,7 +354,7 @@ class RunReader:
         if self.unfinished:
             gaps.append(self.unfinished)
         if self.evaluation is None:
-            remedy = [] if self.unfinished else [Notice("score_it")]
+            remedy = [] if self.unfinished else [Notice("score_it", run=self.id)]
             gaps.append(joined([f"{self.id} has no evaluation, so its scores are unknown.", *remedy]))
         elif self.evaluation.record.scorer_version != SCORER_VERSION:
             gaps.append(Notice("other_scorer", run=self.id))

@@ -72,7 +72,7 @@ def story_of(trace: Trace, review: CheckpointReview | None) -> list[StoryStep]:
 
 
 def _label(step: Step, tool: str | None, is_replan: bool) -> str:
-    if any(call.malformed for call in step.calls) or (step.failed and not tool):
+    if any(call.malformed for call in step.calls) or (step.failed and step.calls and not tool):
         return "No valid action"
     if step.phase == "plan":
         return "Plan again" if is_replan else "Make a plan"

@@ -21,6 +21,7 @@ from dao.reading.reader import RunReader
 from dao.reading.story import StoryStep, story_of
 from dao.store.checkpoints import CheckpointReview
 from dao.store.names import natural_order
+from dao.store.records import UNDER_WAY
 from dao.store.reviews import Ruling
 from dao.tables.diff import MAX_DIFF_ROWS, Diff
 from dao.traces.attempt import Attempt
@@ -45,6 +46,13 @@ class TaskBrief(BaseModel):
     """The sentence that says so."""
     doubts: list[str] = Field(default_factory=list)
     """The kinds of finding that make the task doubtful."""
+    was_stopped: bool = False
+    """Its run stopped before it had ended."""
+
+    @property
+    def state(self) -> str:
+        """Its status as a reader should take it."""
+        return self.status if not self.was_stopped else "not begun" if self.status == "pending" else "stopped"
 
     @property
     def mark(self) -> str:
@@ -52,7 +60,7 @@ class TaskBrief(BaseModel):
 
     @property
     def why(self) -> str | None:
-        return self.checked or self.diagnosis
+        return "The run was stopped before this task ended." if self.was_stopped else self.checked or self.diagnosis
 
 
 class AnswerPreview(BaseModel):
@@ -155,6 +163,7 @@ def view_task(reader: RunReader, task_id: str) -> TaskView:
     attempt = reader.attempt(task_id) if task_id in reader.run.task_id_set else None
     if attempt:
         view.status, view.trace, view.failure_reason = attempt.status, attempt.trace, attempt.failure_reason
+        view.was_stopped = attempt.status in UNDER_WAY and reader.run.status in ("stopped", "interrupted")
         if not attempt.answered:
             view.diagnosis = explain_no_answer(attempt).sentence
         elif attempt.damage:

@@ -40,6 +40,8 @@ def review_points(trace: Trace) -> list[ReviewPoint]:
 def step_summary(step: Step, length: int = 160) -> str:
     """One line for the step: its first failed call, or else its first call, or else its words."""
     call = next((call for call in step.calls if call.ok is False), step.calls[0] if step.calls else None)
+    if step.error:
+        return one_line(f"{step.raw_action} failed: {step.error}", length)
     if call is None:
         # A reviewer's words, once cut or escaped, could no longer be withheld.
         content = step.thought if step.detail is None or step.phase == "review" else step.detail

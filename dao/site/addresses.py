@@ -49,6 +49,15 @@ def task_across_runs(task_id: str) -> str:
     return f"tasks/{_segment(task_id)}/index.html"
 
 
+def attempts_compared(task_id: str, b: str, a: str | None = None) -> str:
+    """The browser makes this view from the two attempts' pages, so that there needn't be a page for each pair."""
+    return f"{task_across_runs(task_id)}#compare{f'&a={run_key(a)}' if a else ''}&b={run_key(b)}"
+
+
+def run_key(run_id: str) -> str:
+    return _segment(run_id)
+
+
 def tag(kind: str, value: str) -> str:
     """What a row of tasks can be filtered by. As a link's fragment, it turns that filter on."""
     return f"{kind}-{_segment(value)}"

@@ -1,12 +1,13 @@
 """Turns the free-form JSON of a step into blocks that a person can read: code, text and tables."""
 
+import re
 from dataclasses import dataclass, field
 from posixpath import basename
 from typing import Any
 
 from dao.site.renderer import Renderer
-from dao.store.files import to_json
-from dao.store.masking import excerpt
+from dao.store.files import digest_text, to_json
+from dao.store.masking import both_ends, excerpt, mask, without_colours
 from dao.tables.table import cell_text
 from dao.traces.outputs import OutputTable, output_table
 from dao.traces.trace import CODE_ARGUMENTS
@@ -16,6 +17,7 @@ _SHOWN_CHARACTERS = 4_000
 _SHOWN_ROWS, _SHOWN_COLUMNS, _SHOWN_CELL = 20, 30, 200
 _LONG_TEXT = 80
 _MOST_PARTS = 8
+_GAP = re.compile(r"\S  +\S| \| ")
 
 
 @dataclass
@@ -31,6 +33,13 @@ class Block:
     """How much is shown, if not everything."""
     whole: str | None = None
     """The address of the text file with everything."""
+    digest: str = ""
+    """Of everything, so that two attempts can be told to differ in what is cut."""
+
+    @property
+    def has_columns(self) -> bool:
+        """Spaces line them up, as in a printed DataFrame, so its lines must not wrap."""
+        return not self.language and "\n" in self.text and bool(_GAP.search(self.text))
 
 
 class BlockMaker:
@@ -59,11 +68,15 @@ class BlockMaker:
         return [Block(label, facts="\n".join(facts)), *blocks] if facts else blocks
 
     def text(self, label: str, value: Any) -> Block:
-        text = _readable(value)
-        block = Block(label, excerpt(text, _SHOWN_CHARACTERS), CODE_ARGUMENTS.get(label))
+        text = without_colours(_readable(value))
+        block = Block(label, both_ends(text, _SHOWN_CHARACTERS), CODE_ARGUMENTS.get(label))
         if len(text) > _SHOWN_CHARACTERS:
-            block.cut, block.whole = f"the first {_SHOWN_CHARACTERS:,} of {len(text):,} characters", self.attach(text)
+            self._cut(block, f"the start and the end of {len(text):,} characters", text)
         return block
+
+    def _cut(self, block: Block, shown: str, whole: str) -> None:
+        masked = mask(whole)  # A digest would let a short password be guessed.
+        block.cut, block.whole, block.digest = shown, self.attach(masked), digest_text(masked)[-8:]
 
     def attach(self, text: str) -> str:
         self._files += 1
@@ -76,8 +89,8 @@ class BlockMaker:
         header, *rows = ([excerpt(cell, _SHOWN_CELL) for cell in line] for line in lines)
         block = Block(label, columns=header, rows=rows)
         if len(rows) < len(table.rows) or len(header) < len(table.columns) or [header, *rows] != lines:
-            block.cut = f"an extract of {count(len(table.rows), 'row')} and {count(len(table.columns), 'column')}"
-            block.whole = self.attach("\n".join(map(to_json, (table.columns, *table.rows))))
+            size = f"{count(len(table.rows), 'row')} and {count(len(table.columns), 'column')}"
+            self._cut(block, f"an extract of {size}", "\n".join(map(to_json, (table.columns, *table.rows))))
         return block
 
 

@@ -20,21 +20,25 @@ class WantedComparison(BaseModel):
     """Each side's runs, by id."""
     holm_p: float | None = None
     all_tasks: bool = False
-    changed_tasks: bool = False
+    is_saved: bool = False
     named_tasks: list[str] = Field(default_factory=list)
-    """These three say which tasks get a page of their own."""
+    """These three say which tasks get a page of their own. Of a saved comparison, those that changed do."""
 
 
 class ComparisonBrief(BaseModel):
     address: str
     a: str
     b: str
-    run_ids: list[str]
+    sides: tuple[list[str], list[str]]
     result: PairedStatistics
     summary: str
     involves_rerun: bool
     agent_changes: list[str]
     without_doubtful: WithoutDoubtful | None
+
+    @property
+    def run_ids(self) -> list[str]:
+        return [*self.sides[0], *self.sides[1]]
 
 
 class TaskBriefs(BaseModel):
@@ -50,6 +54,7 @@ class RunBrief(TaskBriefs):
     """From its snapshot."""
     makes_plans: bool
     was_guided: bool
+    has_picked_tasks: bool
     comparisons: list[WantedComparison]
 
     @property

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from dao.store.cache import cached
 from dao.store.masking import mask, one_line
+from dao.wording import told_apart
 
 Tone = Literal["main", "good", "partly", "bad", "none"]
 # Mid tones, which read on both the light and the dark page.
@@ -20,9 +21,9 @@ _COLOURS: dict[Tone, str] = {
     "bad": "#d9594c",
     "none": "#8a93a3",
 }
-_MOST_BARS, _MOST_POINTS = 25, 60
+MOST_BARS, _MOST_POINTS = 25, 60
 _ROW_HEIGHT = 33  # As in the table beside the chart.
-_LABELS: dict[str, Any] = {"title": None, "labelExpr": "slice(datum.value, 3)", "labelPadding": 8}
+_LABELS: dict[str, Any] = {"title": None, "labelExpr": "slice(datum.value, 3)", "labelPadding": 8, "labelLimit": 0}
 _CLIP_PATH = re.compile(r"""(?<=["#])clip[0-9]+(?=["')])""")
 
 
@@ -38,6 +39,7 @@ class Bar(NamedTuple):
     """The part of the value that is drawn as bad."""
     link: str | None = None
     """To the tasks behind it."""
+    failed_link: str | None = None
     start: float = 0
 
 
@@ -45,26 +47,31 @@ def bar_chart(bars: Sequence[Bar], axis: str, is_score: bool = False) -> dict[st
     """None where a chart would say no more than its table."""
     if len(bars) < 2:
         return None
-    rows = [_row(position, bar) for position, bar in enumerate(bars[:_MOST_BARS])]
+    rows = _rows(bars[:MOST_BARS], 26)
     for row, bar in zip(rows, bars, strict=False):
         row.update(start=bar.start, failed=bar.failed, end=1 if is_score else bar.value, caption=bar.caption)
+        row.update({"failed_link": bar.failed_link} if bar.failed_link else {})
     whole_numbers = all(isinstance(bar.value, int) for bar in bars)
     return _spec(_bars, axis, is_score, whole_numbers) | {"datasets": {"rows": rows}, "height": _ROW_HEIGHT * len(rows)}
 
 
 def line_chart(points: Sequence[Bar]) -> dict[str, Any] | None:
     """Of scores. A point in another tone than the main one is a diamond."""
-    rows = [
-        _row(position, point) | {"shape": "circle" if point.tone == "main" else "diamond"}
-        for position, point in enumerate(points[-_MOST_POINTS:])
-    ]
+    rows = _rows(points := points[-_MOST_POINTS:], 18)
+    for row, point in zip(rows, points, strict=True):
+        row["shape"] = "circle" if point.tone == "main" else "diamond"
     return _spec(_line) | {"datasets": {"rows": rows}, "height": 190} if len(rows) > 1 else None
 
 
-def _row(position: int, bar: Bar) -> dict[str, Any]:
+def _rows(bars: Sequence[Bar], longest_label: int) -> list[dict[str, Any]]:
+    labels = told_apart([one_line(mask(bar.label), 400) for bar in bars], longest_label)
+    return [*map(_row, range(len(bars)), labels, bars)]
+
+
+def _row(position: int, label: str, bar: Bar) -> dict[str, Any]:
     low, high = bar.interval or (None, None)
     # The number keeps equal labels apart and in order; the axis doesn't show it.
-    key = f"{position:02} {one_line(mask(bar.label), 40)}"
+    key = f"{position:02} {label}"
     tip, colour = one_line(mask(f"{bar.label}: {bar.caption}".rstrip(": ")), 200), _COLOURS[bar.tone]
     return {"key": key, "value": bar.value, "low": low, "high": high, "link": bar.link, "tip": tip, "colour": colour}
 
@@ -96,7 +103,7 @@ def _spec(layers: Callable[..., list[Any]], *arguments: object) -> dict[str, Any
 def _line() -> list[Any]:
     import altair as alt
 
-    labels = alt.Axis(**_LABELS, labelAngle=0, labelLimit=110, labelOverlap=True)
+    labels = alt.Axis(**_LABELS, labelAngle=0, labelOverlap=True)
     base = alt.Chart().encode(x=alt.X("key:O", axis=labels))
     ticks = alt.Axis(title="Score, with 95% interval", tickCount=5)
     score = alt.Y("value:Q", scale=alt.Scale(domain=[0, 1]), axis=ticks)
@@ -113,13 +120,14 @@ def _bars(axis: str, is_score: bool, whole_numbers: bool) -> list[Any]:
 
     scale = alt.Scale(domain=[0, 1]) if is_score else alt.Scale(zero=True)
     ticks = alt.Axis(title=axis, tickCount=5, labelSeparation=6, tickMinStep=1 if whole_numbers else alt.Undefined)
-    labels = alt.Axis(**_LABELS, labelLimit=170)
+    labels = alt.Axis(**_LABELS)
     base = alt.Chart().encode(y=alt.Y("key:N", axis=labels), tooltip="tip:N")
     value, colour = alt.X("value:Q", scale=scale, axis=ticks), alt.Color("colour:N", scale=None)
     interval = base.mark_rule(strokeWidth=1.5).encode(x="low:Q", x2="high:Q")
+    failed = base.mark_bar(height=16, color=_COLOURS["bad"]).encode(x="failed:Q").properties(name="failed")
     return [
         base.mark_bar(height=16, cornerRadius=2, minBandSize=1).encode(x=value, x2="start:Q", color=colour),
-        interval if is_score else base.mark_bar(height=16, color=_COLOURS["bad"]).encode(x="failed:Q"),
+        interval if is_score else failed,
         base.mark_text(align="left", dx=6, fontSize=12).encode(x="end:Q", text="caption:N"),
     ]
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from dao import wording
 from dao.comparing.comparison import compare_sides
-from dao.comparing.ranking import predecessors
+from dao.comparing.headline import Headline, Sides
+from dao.comparing.ranking import name_of, neighbours, rank_runs
 from dao.comparing.saved import compared_run
 from dao.comparing.statistics import PairedStatistics
 from dao.comparing.task_comparison import compare_task
@@ -39,7 +40,7 @@ def comparisons_of(evidence: RunEvidence, ids: Mapping[Path, str]) -> list[Wante
     for one in evidence.comparisons:
         a, b = ([reader.run for reader in side] for side in (one.a, one.b))
         if any(compared.path in ids for compared in (*a, *b)):
-            found.append(ask_for(a, b, ids, holm_p=one.result.holm_p, changed_tasks=True))
+            found.append(ask_for(a, b, ids, holm_p=one.result.holm_p, is_saved=True))
     for entry in evidence.saved:
         pair = [other for folder in (*entry.a, *entry.b) if (other := compared_run(run, folder))]
         if entry.task_comparison and len(pair) == 2 and any(compared.path in ids for compared in pair):
@@ -47,16 +48,22 @@ def comparisons_of(evidence: RunEvidence, ids: Mapping[Path, str]) -> list[Wante
     return found
 
 
-def wanted_comparisons(briefs: Sequence[RunBrief], ids: Mapping[Path, str]) -> list[WantedComparison]:
-    """What the runs ask for, and each ranked run against the one before it."""
+def wanted_comparisons(
+    briefs: Sequence[RunBrief], ids: Mapping[Path, str], headline: Headline | None
+) -> list[WantedComparison]:
+    """What the runs ask for, each ranked run against its neighbour, and the headline's."""
     runs = {run_id: RunFolder(path, run_id) for path, run_id in ids.items()}
     asked = [one for brief in briefs for one in brief.comparisons]
-    asked += (ask_for([runs[a]], [runs[b]], ids) for b, a in predecessors(one.overview for one in briefs).items())
+    rankings = rank_runs(brief.overview for brief in briefs)
+    pairs: list[Sides] = [(a.ids, b.ids) for ranking in rankings for a, b in neighbours(ranking)]
+    pairs += [headline.comparison] if headline and headline.comparison else []
+    for a, b in (pair for pair in pairs if runs.keys() >= {*pair[0], *pair[1]}):
+        asked.append(ask_for([runs[one] for one in a], [runs[one] for one in b], ids))
     merged: dict[str, WantedComparison] = {}
     for one in asked:
         first = merged.setdefault(one.address, one.model_copy(deep=True))
         first.all_tasks |= one.all_tasks
-        first.changed_tasks |= one.changed_tasks
+        first.is_saved |= one.is_saved
         first.named_tasks = sorted({*first.named_tasks, *one.named_tasks})
         first.holm_p = max(first.holm_p or 0, one.holm_p or 0) or None
     return list(merged.values())
@@ -69,9 +76,11 @@ def write_comparison_pages(cache: BuildCache, asked: WantedComparison) -> Compar
         result.correct(asked.holm_p)
     task_ids = a[0].run.task_id_set & b[0].run.task_id_set if len(a) == len(b) == 1 else set()
     if not asked.all_tasks:
-        task_ids &= {*asked.named_tasks, *(pair.task_id for pair in result.tasks if pair.delta and asked.changed_tasks)}
+        task_ids &= {*asked.named_tasks, *(pair.task_id for pair in result.tasks if pair.delta and asked.is_saved)}
     on_site = {reader.id for reader in (*a, *b) if reader.run.path in cache.ids}
     single = [side[0].id if len(side) == 1 and side[0].id in on_site else None for side in (a, b)]
+    result.a.name, result.b.name = (name_of([reader.heading for reader in side]) for side in (a, b))
+    result.conclude()
     page = {"address": asked.address, "task_ids": task_ids, "a": a, "b": b}
     title = f"{result.b.name} against {result.a.name}"
     sides = [(result.a.name, result.pairs, result.mean_a), (result.b.name, result.pairs, result.mean_b)]
@@ -90,7 +99,7 @@ def write_comparison_pages(cache: BuildCache, asked: WantedComparison) -> Compar
         address=asked.address,
         a=result.a.name,
         b=result.b.name,
-        run_ids=[*asked.a, *asked.b],
+        sides=([*asked.a], [*asked.b]),
         result=PairedStatistics(**{name: getattr(result, name) for name in PairedStatistics.model_fields}),
         summary=result.summary,
         without_doubtful=result.without_doubtful,

@@ -63,10 +63,14 @@ class TaskHistory:
     def difficulty(self) -> str | None:
         return next((line.difficulty for _, line in self.attempts.values() if line.difficulty), None)
 
-    @property
-    def tags(self) -> str:
+    def tags(self, causes: Sequence[str] | None = None) -> str:
+        """With these causes in place of all its runs'."""
         solved = "unscored" if not self.scored else {0: "never", self.scored: "always"}.get(self.perfect, "sometimes")
-        values = [("solved", solved), ("level", self.difficulty), *(("cause", cause) for cause in self.causes)]
+        values = [
+            ("solved", solved),
+            ("level", self.difficulty),
+            *(("cause", cause) for cause in causes or self.causes),
+        ]
         values.append(("audit", "doubtful" if self.is_doubtful else "sound"))
         return " ".join(addresses.tag(kind, value) for kind, value in values if value)
 
@@ -96,10 +100,15 @@ def write_matrix_page(renderer: Renderer, briefs: Sequence[RunBrief], get_histor
     )
     # A script, since a page that is opened from a folder may fetch nothing else.
     index = [
-        [mask(f"{line.task_id} in {brief.id}"), addresses.task_page(brief.id, line.task_id), one_line(mask(text), 240)]
-        for brief in briefs
-        for line in brief.tasks
-        if line.cause and (text := f"{describe(line.cause).label}. {line.why or ''}")
+        [
+            mask(f"{line.task_id} in {run_id}"),
+            addresses.task_page(run_id, line.task_id),
+            one_line(mask(f"{describe(line.cause).label}. {line.why or ''}"), 240),
+            history.tags([line.cause]),
+        ]
+        for history in hardest_first
+        for run_id, (_, line) in history.attempts.items()
+        if line.cause
     ]
     renderer.download(addresses.SEARCH_INDEX, f"window.daoDiagnoses = {to_json(index)};\n")
 
@@ -108,9 +117,8 @@ def task_histories(briefs: Sequence[RunBrief]) -> dict[str, list[TaskHistory]]:
     found: dict[str, dict[str | None, TaskHistory]] = defaultdict(dict)
     for brief in briefs:
         for line in brief.tasks:
-            if line.status != "absent":
-                history = found[line.task_id].setdefault(line.question, TaskHistory(line.task_id, line.question))
-                history.attempts[brief.id] = brief.overview, line
+            history = found[line.task_id].setdefault(line.question, TaskHistory(line.task_id, line.question))
+            history.attempts[brief.id] = brief.overview, line
     for by_question in found.values():
         # A run that doesn't record its questions most likely asked the only one that is known.
         if len(by_question) == 2 and (unknown := by_question.pop(None, None)):

@@ -2,7 +2,6 @@
 
 import html
 import re
-import shlex
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +9,6 @@ from jinja2 import Environment
 from markupsafe import Markup
 
 from dao import __version__, wording
-from dao.comparing.configuration import value_text
 from dao.comparing.effort import FIGURES, figure_text
 from dao.comparing.verdicts import verdict_label
 from dao.evaluation.audit import KINDS
@@ -19,11 +17,13 @@ from dao.reading.audit import ruling_in_words
 from dao.reading.disclosure import Disclosure
 from dao.reading.task_views import TaskBrief
 from dao.site import addresses
+from dao.site.charts import MOST_BARS
+from dao.site.commands import SiteCommands
 from dao.site.folder import SiteFolder
 from dao.site.shells import Theme, make_theme
 from dao.site.templating import page_templates
 from dao.store.files import to_utf8
-from dao.store.masking import excerpt, mask, one_line
+from dao.store.masking import excerpt, mask, one_line, without_colours
 
 # One shell for each depth, since a shell's links to the theme are relative.
 _SHELLS = {
@@ -46,8 +46,8 @@ _CODE_SPAN = re.compile(r"(“[^”]*”)|`([^`]+)`")
 
 
 class Renderer:
-    def __init__(self, folder: SiteFolder, site_title: str, disclosure: Disclosure) -> None:
-        self.folder, self._disclosure, self._site_title = folder, disclosure, site_title
+    def __init__(self, folder: SiteFolder, site_title: str, disclosure: Disclosure, commands: SiteCommands) -> None:
+        self.folder, self.commands, self._disclosure, self._site_title = folder, commands, disclosure, site_title
 
     @cached_property
     def theme(self) -> Theme:
@@ -58,10 +58,16 @@ class Renderer:
         templates = page_templates()
         templates.globals.update(say=wording, at=addresses, cause=describe, verdict_label=verdict_label)
         templates.globals.update(figure_names=FIGURES, hide_gold=self._disclosure.hides_gold, version=__version__)
-        templates.globals.update(finding_kinds=KINDS, ruling_in_words=ruling_in_words)
-        templates.filters.update(prose=_prose, tone=_tone, mark=_mark, shell=shlex.quote)
-        templates.filters.update({one.__name__: one for one in (figure_text, value_text, excerpt, one_line)})
+        templates.globals.update(finding_kinds=KINDS, ruling_in_words=ruling_in_words, most_bars=MOST_BARS)
+        templates.globals.update(command=self.commands, in_a_zip=self.commands.is_in_a_zip)
+        templates.filters.update(prose=self._prose, tone=_tone, mark=_mark)
+        templates.filters.update({one.__name__: one for one in (figure_text, excerpt, one_line)})
         return templates
+
+    def _prose(self, sentence: str, run_id: str | None = None) -> Markup:
+        """A diagnosis or a notice, with its column names and commands set as code."""
+        text = html.escape(mask(without_colours(self.commands.completed(sentence, run_id))))
+        return Markup(_CODE_SPAN.sub(lambda span: span[1] or f"<code>{span[2]}</code>", text) if "`" in text else text)
 
     def prepare(self) -> None:
         """Loads what every page needs, so that processes which are forked later don't each do it."""
@@ -87,12 +93,6 @@ def _tone(task: TaskBrief) -> str:
 
 def _mark(task: TaskBrief) -> str:
     """A sign as well as a colour."""
-    if task.score is None:
-        return "answered" if task.status == "succeeded" else task.status
+    if task.score is None or task.was_stopped:
+        return "answered" if task.status == "succeeded" else task.state
     return f"{'✓' if task.bucket == 'perfect' else '◐' if task.score else '✗'} {wording.score(task.score)}"
-
-
-def _prose(sentence: str) -> Markup:
-    """A diagnosis, with its column names set as code."""
-    text = html.escape(mask(sentence))
-    return Markup(_CODE_SPAN.sub(lambda span: span[1] or f"<code>{span[2]}</code>", text) if "`" in text else text)

@@ -26,6 +26,7 @@ def brief_run(cache: BuildCache, run: RunFolder) -> RunBrief:
         can_be_repeated=kind not in (None, ASSISTANT_AGENT),
         makes_plans=kind == "planner",
         was_guided=reader.run.is_guided,
+        has_picked_tasks=bool(reader.config and reader.config.metadata.arguments.tasks),
         comparisons=comparisons_of(evidence, cache.ids),
     )
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from heapq import nlargest
 from typing import Any
 
@@ -16,7 +17,8 @@ from dao.evaluation.records import TaskMetrics
 from dao.evaluation.summary import Summary
 from dao.reading.reader import RunReader
 from dao.site import addresses
-from dao.site.charts import Bar, Tone, bar_chart
+from dao.site.charts import MOST_BARS, Bar, Tone, bar_chart
+from dao.store.masking import mask, one_line
 from dao.store.names import slug
 from dao.wording import number
 
@@ -29,7 +31,7 @@ BUCKET_LOOKS: dict[str, tuple[str, Tone]] = {
     "completely_wrong": ("Nothing right", "bad"),
     "no_gold": ("Not scored", "none"),
 }
-_MOST_TASKS, _MOST_ROWS = 10, 25
+_MOST_TASKS = 10
 _SCORE_AXIS, _SCORE_HEADINGS = "Average score, with 95% interval", ("Scored", "Perfect", "Score", "95% interval")
 _UNNAMED = "(not named)"
 
@@ -43,11 +45,16 @@ class ChartWithTable:
     headings: Sequence[str]
     rows: Rows
     chart: dict[str, Any] | None
+    left_out: int
+
+    @property
+    def labels(self) -> list[str]:
+        return wording.told_apart([one_line(mask(bar.label), 400) for bar, _ in self.rows], 60)
 
 
 def _figure(title: str, axis: str, headings: list[str], rows: Rows, is_score: bool = False) -> ChartWithTable | None:
-    rows = rows[:_MOST_ROWS]
-    return ChartWithTable(title, headings, rows, bar_chart([bar for bar, _ in rows], axis, is_score)) if rows else None
+    chart = bar_chart([bar for bar, _ in rows], axis, is_score)
+    return ChartWithTable(title, headings, rows[:MOST_BARS], chart, len(rows[MOST_BARS:])) if rows else None
 
 
 class RunFigures:
@@ -55,21 +62,25 @@ class RunFigures:
         self._reader, self._summary = reader, summary
 
     def tags(self, task_id: str) -> str:
-        """What the task can be filtered by, as the links of the figures spell it."""
-        row = self._reader.tasks.get(task_id)
-        if row is None:
-            return ""
-        values = [
-            ("cause", self._reader.cause(task_id)),
-            ("level", row.difficulty.capitalize()),
-            ("outcome", row.bucket),
-        ]
-        tools = dict.fromkeys(call.tool or _UNNAMED for call in self._reader.calls_by_task[task_id])
-        values += [("tool", tool) for tool in tools]
-        values += [("phase", phase) for phase in self._phases if getattr(row, f"{phase}_seconds") is not None]
-        values += [("confidence", str(place)) for place in [confidence_bin(row)] if place is not None]
-        values += [(_kind(way), group) for way, group in groups_of(row) if way in self._reader.breakdowns]
-        return " ".join(addresses.tag(kind, value) for kind, value in values if value)
+        """What the task can be filtered by: each bar that counts it, as the bar's link spells that."""
+        values: list[tuple[str, str | None]] = [("cause", self._causes.get(task_id))]
+        # The summary is of the run as it was scored, and the other figures are of the run as it is.
+        if scored := self._reader.evaluation and self._reader.evaluation.tasks.get(task_id):
+            values.append(("outcome", scored.bucket))
+            values += [("level", scored.difficulty.capitalize())] * (scored.final_score is not None)
+        if row := self._reader.tasks.get(task_id):
+            calls = self._reader.calls_by_task[task_id]
+            values += (("tool", call.tool or _UNNAMED) for call in calls)
+            values += (("failed", call.tool or _UNNAMED) for call in calls if call.ok is False)
+            values += (("phase", phase) for phase in self._phases if getattr(row, f"{phase}_seconds") is not None)
+            values += (("confidence", str(place)) for place in [confidence_bin(row)] if place is not None)
+            groups = groups_of(row) if row.final_score is not None else ()
+            values += ((_kind(way), group) for way, group in groups if way in self._reader.breakdowns)
+        return " ".join(addresses.tag(kind, value) for kind, value in dict.fromkeys(values) if value)
+
+    @cached_property
+    def _causes(self) -> dict[str, str]:
+        return {task_id: one.cause for one in self._reader.causes.causes for task_id in one.tasks}
 
     def losses(self) -> ChartWithTable | None:
         ranking = self._reader.overview.causes if self._summary else CauseRanking()
@@ -101,9 +112,8 @@ class RunFigures:
                 score = wording.score(one.score)
                 bar = Bar(one.group, one.score, score, interval=one.ci95, link=_tasks(_kind(way), one.group))
                 rows.append((bar, [number(one.tasks), number(one.perfect), score, wording.interval(one.ci95)]))
-            cut = f" The lowest {_MOST_ROWS} of {len(groups):,}" * (len(groups) > _MOST_ROWS)
             headings = [way.removeprefix("column ").capitalize(), *_SCORE_HEADINGS]
-            if figure := _figure(f"How does it score by {way}?{cut}", _SCORE_AXIS, headings, rows, is_score=True):
+            if figure := _figure(f"How does it score by {way}?", _SCORE_AXIS, headings, rows, is_score=True):
                 figures[f"by {way}"] = figure
         return figures
 
@@ -119,6 +129,7 @@ class RunFigures:
         for tool, calls in Counter(call.tool or _UNNAMED for call in self._reader.calls).most_common():
             caption = f"{calls:,} ({failed:,} failed)" if (failed := failures[tool]) else f"{calls:,}"
             bar = Bar(tool, calls, caption, failed=failed, link=_tasks("tool", tool))
+            bar = bar._replace(failed_link=_tasks("failed", tool) if failed else None)
             rows.append((bar, [number(calls), number(failed)]))
         title = "Which tools were called, and how often did they fail?"
         return _figure(title, "Calls", ["Tool", "Calls", "Failed"], rows)
@@ -158,8 +169,7 @@ class RunFigures:
             start, end = ((time - events[0].time).total_seconds() for time in times)
             bar = self._task_bar(self._reader.tasks[task_id], end, "")._replace(start=start)
             rows.append((bar, [wording.seconds(start), wording.seconds(end)]))
-        which = f"the first {_MOST_ROWS} tasks" if len(rows) > _MOST_ROWS else "each task"
-        return _figure(f"When did {which} run?", "Seconds since the run began", ["Task", "From", "To"], rows)
+        return _figure("When did each task run?", "Seconds since the run began", ["Task", "From", "To"], rows)
 
     @property
     def _phases(self) -> dict[str, float]:

@@ -74,5 +74,5 @@ def _policy(html: str) -> Markup:
         allowed[kind].append(f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'")
     return Markup(
         f"default-src 'none'; script-src {' '.join(allowed['script'])}; style-src {' '.join(allowed['style'])}; "
-        "img-src 'self' data:; base-uri 'none'; form-action 'none'"
+        "img-src 'self' data:; frame-src 'self'; base-uri 'none'; form-action 'none'"
     )

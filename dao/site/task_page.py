@@ -25,7 +25,7 @@ from dao.store.links import source_of
 from dao.store.run import RunFolder
 from dao.traces.trace import Step, ToolCall, statements
 
-_SHOWN_STEPS = 1_000
+_SHOWN_STEPS, _LAST_STEPS = 1_000, 10
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class StepPanel:
     story: StoryStep
     thought: list[Block]
     calls: list[CallPanel]
+    error: list[Block]
     detail: list[Block]
     raw: list[Block]
 
@@ -82,7 +83,8 @@ def _write_task_page(renderer: Renderer, reader: RunReader, task: TaskView, revi
     address = addresses.task_page(run.run_id, task.task_id)
     blocks, trace = BlockMaker(renderer, address), task.trace
     steps = trace.steps if trace else []
-    shown, later = steps[:_SHOWN_STEPS], steps[_SHOWN_STEPS:]
+    shown, later = _shown(steps, task), steps[_SHOWN_STEPS:]
+    stories = {story.step_index: story for story in task.story}
     renderer.page(
         "task",
         address,
@@ -95,15 +97,30 @@ def _write_task_page(renderer: Renderer, reader: RunReader, task: TaskView, revi
         whole_answer=_whole_answer(reader, task, blocks),
         question=blocks.of("", task.question),
         reason=blocks.of("Recorded reason", task.failure_reason),
-        panels=[_panel(step, story, blocks) for step, story in zip(shown, task.story, strict=False)],
+        panels=[_panel(step, stories[step.index], blocks) for step in shown],
+        shown={step.index for step in shown},
         timeline=timeline_of(shown),
         depths=depths_of(shown),
-        last_query=ran[-1].step.index
-        if task.root_cause and not (task.explanation and task.explanation.step) and (ran := statements(shown))
-        else None,
+        sources=_sources_of_the_answer(shown) if task.root_cause else {},
         later_steps=blocks.attach("\n".join(to_json(step.model_dump()) for step in later)) if later else None,
         extra=blocks.of("", trace.extra if trace else None),
     )
+
+
+def _shown(steps: list[Step], task: TaskView) -> list[Step]:
+    """Of a very long trace: its start, and then the steps that failed, the one with the fault, and its end."""
+    later, found = steps[_SHOWN_STEPS:], task.explanation
+    named = {*((found.step, found.original_step) if found else ()), *(step.index for step in later[-_LAST_STEPS:])}
+    failed = {step.index for step in [step for step in later if step.failed][-_SHOWN_STEPS:]}
+    return steps[:_SHOWN_STEPS] + [step for step in later if step.index in named or step.index in failed]
+
+
+def _sources_of_the_answer(steps: list[Step]) -> dict[str, int]:
+    """The step that gave it, and the last code that worked before that. A search is no code."""
+    given = next((step.index for step in reversed(steps) if step.phase == "answer" and not step.failed), None)
+    ran = (one for one in reversed(statements(steps)) if one.call.ok is not False and one.step.phase != "explore")
+    code = next((one.step.index for one in ran if given is None or one.step.index <= given), None)
+    return {kind: step for kind, step in (("answer", given), ("code", code != given and code)) if step}
 
 
 def _whole_answer(reader: RunReader, task: TaskView, blocks: BlockMaker) -> str | None:
@@ -124,4 +141,4 @@ def _panel(step: Step, story: StoryStep, blocks: BlockMaker) -> StepPanel:
     detail = blocks.of("Result", step.detail)
     raw = blocks.of("Raw reply", step.raw_response if step.raw_response != step.thought else None)
     raw += blocks.of("What the agent told the model", step.directive) + blocks.of("Other fields", step.extra)
-    return StepPanel(step, story, thought, calls, detail, raw)
+    return StepPanel(step, story, thought, calls, blocks.of("Error", step.error), detail, raw)

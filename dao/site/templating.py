@@ -18,13 +18,13 @@ from markupsafe import Markup, escape
 from dao.bundled import bundled
 from dao.store.cache import cache_file
 from dao.store.files import digest_file
-from dao.store.masking import mask
+from dao.store.masking import mask, without_colours
 
 _LONGEST_WORD = 60
 
 
 def _safe_text(text: str) -> str:
-    return html.escape(mask(text))
+    return html.escape(mask(without_colours(text)))
 
 
 _safe_word = lru_cache(maxsize=2**13)(_safe_text)  # Labels, marks and names come again and again.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from dao.ask.answering import answer_intent
-from dao.comparing.ranking import rank_runs
+from dao.comparing.headline import Headline
 from dao.evaluation.records import TaskMetrics
 from dao.evidence.claims import claims_of
 from dao.evidence.health import health_of
@@ -13,7 +13,7 @@ from dao.reading.task_views import TaskBrief, costliest_first, view_task
 from dao.site import addresses
 from dao.site.briefs import ComparisonBrief, RunBrief
 from dao.site.build_cache import BuildCache
-from dao.site.index_pages import leading_run
+from dao.site.citation_links import CitationLinks
 from dao.site.run_contents import open_evidence
 
 _QUESTIONS = {
@@ -28,13 +28,14 @@ _QUESTIONS = {
 _TELLING_LENGTH = 12
 
 
-def write_tour_page(cache: BuildCache, briefs: Sequence[RunBrief], comparisons: Sequence[ComparisonBrief]) -> None:
+def write_tour_page(
+    cache: BuildCache, briefs: Sequence[RunBrief], comparisons: Sequence[ComparisonBrief], lead: Headline | None
+) -> None:
     """Its run is the one that the Overview leads with, or else the first."""
     write = partial(cache.renderer.page, "tour", addresses.TOUR, "Demo & Evidence")
     if not briefs:
         write(run=None)
         return
-    lead, _ = leading_run(rank_runs(brief.overview for brief in briefs))
     brief = next(brief for brief in briefs if lead is None or brief.id == lead.run.run_id)
     run = next(run for run in cache.sizes if run.id == brief.id)
     evidence = open_evidence(cache, run)
@@ -42,6 +43,8 @@ def write_tour_page(cache: BuildCache, briefs: Sequence[RunBrief], comparisons: 
     own = [one for one in comparisons if run.id in one.run_ids and not one.involves_rerun]
     example, hard = _example(reader), _hard_case(brief)
     claims = claims_of(evidence)
+    if evidence.outdated:
+        claims.allowed = []
     trajectory = view_task(reader, example) if example else None
     asked = next((task for task in (trajectory, *brief.tasks) if task and task.question), None)
     has_score = any(claim.id == "score" for claim in claims.allowed)
@@ -63,6 +66,8 @@ def write_tour_page(cache: BuildCache, briefs: Sequence[RunBrief], comparisons: 
         trajectory=trajectory,
         hard=view_task(reader, hard.task_id) if hard else None,
         claims=claims,
+        outdated=evidence.outdated,
+        cited=CitationLinks(reader, cache.ids),
         comparisons=own,
         missing=reader.missing(),
         health=health_of(reader, any(one.result.readiness == "inferential" for one in own)),

@@ -1,5 +1,6 @@
 """A checkpoint's three artifacts, and the rule that exactly one answer wins."""
 
+from datetime import UTC, timedelta
 from pathlib import Path
 from typing import Any, Literal
 
@@ -47,6 +48,14 @@ class Checkpoint(Record):
     """0 waits for ever."""
     default_action_on_timeout: TimeoutAction
     screening: Screening | None = None
+
+    @property
+    def deadline_in_words(self) -> str:
+        if not self.timeout_seconds:
+            return "It waits until it is answered."
+        fate = "approved" if self.default_action_on_timeout == "continue" else "cancelled"
+        when = self.opened.astimezone(UTC) + timedelta(seconds=min(self.timeout_seconds, 10**9))
+        return f"With no answer, it is {fate} after {self.timeout_seconds:g} s, at {when:%H:%M:%S} UTC."
 
 
 class Intervention(Record):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 
 from dao.store.redaction import REDACTED, Redactor, redact_urls, secrets_in_environment
+from dao.wording import shared_start
 
 # Inside JSON text a key may follow the two characters \n, which leaves no word boundary.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
@@ -48,6 +49,7 @@ _MASKS = (
 _HINTS = ("://", "=", *(hint for _, _, hints in _MASKS for hint in hints))
 _ANY_HINT = re.compile("|".join(map(re.escape, _HINTS)))
 _SHORT = 100
+_CONTROL_SEQUENCE = re.compile(r"(?:\x1b|\\u001b)\[[0-9;?]{0,40}[A-Za-z]")
 
 
 def mask(text: str) -> str:
@@ -73,6 +75,28 @@ def excerpt(text: str, length: int) -> str:
 
 def one_line(text: str, length: int) -> str:
     return excerpt(" ".join(text[: length + 4000].split()), length)
+
+
+def both_ends(text: str, length: int) -> str:
+    """A traceback or a log has its point at the end."""
+    if len(text) <= length or len(text := mask(text)) <= length:
+        return text
+    return f"{text[: length * 3 // 4]}\n…\n{text[-length // 4 :]}"
+
+
+def where_they_part(one: str, other: str, length: int) -> tuple[str, str]:
+    """An excerpt of each that shows their first difference."""
+    if max(len(one), len(other)) <= length:
+        return one, other
+    one, other = mask(one), mask(other)
+    start = shared_start(one, other) - length // 3
+    one, other = (f"…{text[start:]}" if start > length // 3 else text for text in (one, other))
+    return excerpt(one, length), excerpt(other, length)
+
+
+def without_colours(text: str) -> str:
+    """Without a terminal's control sequences, which a page would show as boxes."""
+    return _CONTROL_SEQUENCE.sub("", text) if "\x1b" in text or "\\u001b" in text else text
 
 
 def masker(environment: Mapping[str, str]) -> Callable[[str], str]:

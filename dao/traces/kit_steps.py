@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from dao.traces.foreign_json import JsonFields, record_result, unwrap
+from dao.traces.foreign_json import JsonFields, as_text, record_result, unwrap
 from dao.traces.trace import Phase, Step, ToolCall, phase_of_tool
 
 _FAILED_ACTIONS = ("__error__", "error")
@@ -50,7 +50,8 @@ def _step(index: int, raw: Any, one_request_a_step: bool) -> Step:
         outcome = ToolCall(name=None)
         fields.rest["observation"] = record_result(outcome, fields.take("observation"), fields.flag("ok")) or None
         fields.rest["action_input"] = fields.take("action_input") or None
-        fields.rest["error"] = outcome.error or fields.take("error")
+        if (error := outcome.error or fields.take("error")) or outcome.ok is False:
+            step.error = as_text(error) if error else "It was recorded as failed."
         step.phase, step.detail = _planner_phase(step.raw_action), outcome.output
     elif is_kit_step(raw):
         step.calls = [_call(step, fields)]

@@ -70,6 +70,8 @@ class StepFacts(BaseModel):
     """A secret was removed from the step as it was stored."""
     detail: Any = None
     """What a step that is no tool call produced, such as a plan."""
+    error: str | None = _if_known()
+    """Why such a step failed."""
     extra: dict[str, Any] = Field(default_factory=dict)
     """Keys that no adapter knows."""
 
@@ -84,7 +86,7 @@ class Step(StepFacts):
 
     @property
     def failed(self) -> bool:
-        return any(call.ok is False for call in self.calls)
+        return self.error is not None or any(call.ok is False for call in self.calls)
 
     @property
     def tool_seconds(self) -> float | None:

@@ -192,7 +192,7 @@ class Comparing(ToolGroup):
 
         def steps(row: Any) -> str:
             lines = {side: line for side, line in (("baseline", row.a), ("run", row.b)) if line}
-            return " || ".join(f"{side} step {one.index}: {one_line(one.summary, 260)}" for side, one in lines.items())
+            return " || ".join(f"{side} step {one.index}: {one_line(one.text, 400)}" for side, one in lines.items())
 
         differing = [row for row in result.steps if row.mark != "same"], steps
         return paged(reply, cursor, 40, configuration=(result.configuration, _change), differing_steps=differing)

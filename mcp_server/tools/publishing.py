@@ -43,6 +43,7 @@ class Publishing(ToolGroup):
         title: Annotated[str, Field(max_length=200)] = "",
         hide_gold: bool = False,
         show_gold: Annotated[bool, Field(description="Put gold back into a site that was built without.")] = False,
+        baseline: str = "",
     ) -> Site:
         """Build the static site, by default of all runs, in place of the last one. Set hide_gold to share it."""
         from dao.actions.build import publish
@@ -52,7 +53,9 @@ class Publishing(ToolGroup):
         runs = [catalog.find(run_id) for run_id in run_ids] if run_ids else catalog.runs()
         if not runs:
             raise DaoError("There are no runs to build. Start one with launch_run.")
-        options = SiteOptions(self.settings.out / "site", title or None, Disclosure.asked(hidden, show_gold))
+        against = ",".join(str(reader.run.path) for reader in catalog.side(baseline)) if baseline else None
+        disclosure = Disclosure.asked(hidden, show_gold)
+        options = SiteOptions(self.settings.out / "site", title or None, disclosure, self.settings.runs_dir, against)
         site = publish([run.again() for run in runs], options, None, progress)
         unscored = (f"{run_id} needs evaluate_run." for run_id in (*site.unscored_runs, *site.stale_runs))
         reply = Site(index=str(site.index), runs=site.runs, tasks=site.tasks, holds_gold=not site.gold_hidden)

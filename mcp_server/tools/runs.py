@@ -86,12 +86,12 @@ class Runs(ToolGroup):
     def list_runs(self, cursor: Cursor = "") -> RunList:
         """List the runs, newest first, and the agents and datasets that can be launched. `score` is the mean over the
         run's own tasks, from 0 to 1, and `dataset_score`, which counts missing tasks as 0, ranks runs.
-        `previous` is the run before it in time. Any run_id may be "latest"."""
+        `previous` is the last full run before it. Any run_id may be "latest"."""
         from dao.comparing.ranking import predecessors
 
         permissions = self.settings.permissions
         overviews = [reader.overview for reader in self.settings.catalog.newest_first()]
-        previous = predecessors(run for run in overviews if run.started)
+        previous = predecessors(overviews)
         reply = RunList(agents=list(permissions.agents) or None, datasets=list(permissions.datasets) or None)
         if not overviews:
             reply.next = f"There are no runs in {self.settings.runs_dir}. Launch one, or have the user check --runs."

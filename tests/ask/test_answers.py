@@ -72,7 +72,8 @@ def spellings(value):
 
 @cache
 def printed_by(project, command_line):
-    _, command, *references, _ = shlex.split(command_line)
+    _, command, *references, _, _, runs_dir = shlex.split(command_line)
+    assert runs_dir == str(project.runs)
     if command == "show":
         return view_run(ReaderCache(WITH_GOLD)(project.open(references[0]))).model_dump(mode="json")
     result = (

@@ -1,23 +1,19 @@
 // Summary, Detailed and Research. Without this script, and in print, all three are shown.
 {
   const buttons = [...document.querySelectorAll(".dao-depths button")];
-  const show = (depth) => {
-    buttons.forEach((button, index) => button.setAttribute("aria-pressed", index === depth));
-    for (const section of document.querySelectorAll("[data-depth]")) {
-      section.classList.toggle("dao-deeper", Number(section.dataset.depth) !== depth);
-    }
+  const show = () => {
+    // Any other anchor is a filter of the tasks, which are in the Summary.
+    const ofTheAnchor = document.getElementById(place.anchor())?.closest("[data-depth]")?.id;
+    const depth = [place.get("depth"), ofTheAnchor, "summary"].find((name) => buttons.some((one) => one.value === name));
+    for (const button of buttons) button.setAttribute("aria-pressed", button.value === depth);
+    for (const section of document.querySelectorAll("[data-depth]")) section.classList.toggle("dao-deeper", section.id !== depth);
   };
-  const follow = () => {
-    const target = document.getElementById(location.hash.slice(1));
-    // Any other fragment is a filter of the tasks, which are in the Summary.
-    show(Number(target?.closest("[data-depth]")?.dataset.depth ?? 0));
-  };
-  buttons.forEach((button, depth) =>
+  for (const button of buttons) {
     button.addEventListener("click", () => {
-      history.replaceState(null, "", `#${button.value}`);
-      show(depth);
-    }),
-  );
-  addEventListener("hashchange", follow);
-  follow();
+      place.set({ depth: button.value });
+      show();
+    });
+  }
+  place.onVisit(show);
+  show();
 }

@@ -1,18 +1,26 @@
-// Added by `dao serve`: shows a page anew once it has changed.
+// Added by `dao serve`: shows a page anew once it has changed, and says when the server has gone.
 {
   let version = `"${document.currentScript.dataset.version}"`;
+  const gone = Object.assign(document.createElement("p"), {
+    className: "dao-notice dao-bad dao-gone",
+    textContent: "dao serve has stopped, so this page is no longer kept up to date.",
+  });
+  gone.setAttribute("role", "alert");
   const look = async () => {
     const latest = (await fetch(location.pathname, { method: "HEAD" })).headers.get("ETag");
+    gone.remove();
     if (!latest || latest === version) return;
     const region = document.getElementById("live");
     if (region) {
-      // Only this part, so that a half-filled form stays.
+      // Only this part, so that the form keeps the focus.
       const page = new DOMParser().parseFromString(await (await fetch(location.pathname)).text(), "text/html");
       region.replaceWith(page.getElementById("live"));
       version = latest;
-    } else if (!document.activeElement.matches("input[type=search], select") && !document.querySelector("[aria-current=step]")) {
+      dispatchEvent(new Event("dao-renewed"));
+    } else if (!document.activeElement.matches("input[type=search], select") && document.querySelector("[value=play]")?.textContent !== "Pause") {
+      place.keepScroll();
       location.reload();
     }
   };
-  setInterval(() => document.hidden || look().catch(() => {}), 700);
+  if (parent === window) setInterval(() => document.hidden || look().catch(() => document.querySelector("article").prepend(gone)), 700);
 }

@@ -3,52 +3,72 @@
   const flow = document.querySelector(".dao-flow");
   const steps = [...flow.querySelectorAll(".dao-step")];
   const controls = flow.querySelector(".dao-controls");
+  const boxes = [...controls.querySelectorAll("input")];
+  const failures = controls.querySelector("#failures");
   const play = controls.querySelector("[value=play]");
+  const numberOf = (step) => step?.id.slice("step-".length);
+  const targeted = () => steps.find((step) => step.id === place.anchor());
+  const offered = () => steps.filter((step) => !failures.checked || step.matches(".dao-failed"));
   let current = null;
   let timer = null;
 
-  const show = (position) => {
-    current = position === null ? null : Math.max(0, Math.min(steps.length - 1, position));
-    steps.forEach((step, index) => (step.hidden = current !== null && index !== current));
+  const show = (step) => {
+    current = step ?? null;
+    const position = steps.indexOf(current);
+    for (const one of steps) one.hidden = current !== null && one !== current;
     for (const marks of flow.querySelectorAll(".dao-graph, .dao-timeline")) {
       marks.querySelectorAll("a").forEach((mark, index) => {
-        mark.classList.toggle("dao-ahead", current !== null && index > current);
-        mark.ariaCurrent = index === current ? "step" : null;
+        mark.classList.toggle("dao-ahead", current !== null && index > position);
+        if (index === position) mark.setAttribute("aria-current", "step");
+        else mark.removeAttribute("aria-current");
       });
     }
-    flow.querySelector(".dao-graph [aria-current]")?.scrollIntoView({ block: "nearest" });
-    controls.querySelector("output").textContent = current === null ? "" : `Step ${current + 1} of ${steps.length}`;
-    controls.querySelector("[value=all]").hidden = current === null;
+    const [graph, mark] = [flow.querySelector(".dao-graph"), flow.querySelector(".dao-graph [aria-current]")];
+    if (mark) graph.scrollTop += mark.getBoundingClientRect().top - graph.getBoundingClientRect().top - graph.clientHeight / 2;
+    controls.querySelector("output").textContent = current ? `Step ${numberOf(current)} of ${numberOf(steps.at(-1))}` : "";
+    controls.querySelector("[value=all]").hidden = !current;
+    const toggled = boxes.filter((box) => box.checked !== box.defaultChecked).map((box) => box.id);
+    place.set({ step: numberOf(current), toggled: toggled.join(" ") });
   };
   const stop = () => {
     clearInterval(timer);
     timer = null;
     play.textContent = "Play";
   };
+  // It goes on from the step that is shown, or else from the one that a link led to.
+  const beside = (direction) => {
+    const from = steps.indexOf(current ?? targeted());
+    const ahead = offered().filter((step) => from < 0 || (steps.indexOf(step) - from) * direction > 0);
+    return ahead.at(direction > 0 ? 0 : -1);
+  };
   const actions = {
-    previous: () => show(current === null ? steps.length - 1 : current - 1),
-    next: () => show(current === null ? 0 : current + 1),
+    previous: () => show(beside(-1) ?? current ?? offered()[0]),
+    next: () => show(beside(1) ?? current ?? offered().at(-1)),
     all: () => show(null),
     play: () => {
-      show(current === null || current === steps.length - 1 ? 0 : current);
+      show(beside(1) ? (current ?? beside(1)) : offered()[0]);
       play.textContent = "Pause";
-      timer = setInterval(() => (current === steps.length - 1 ? stop() : show(current + 1)), 1500);
+      timer = setInterval(() => (beside(1) ? show(beside(1)) : stop()), 1500);
     },
   };
   const act = (name) => {
-    const wasPlaying = timer !== null;
+    const [wasPlaying, wasWhole] = [timer !== null, current === null];
     stop();
-    if (current === null && name !== "all") flow.scrollIntoView();
     if (name !== "play" || !wasPlaying) actions[name]();
+    if (wasWhole && current) flow.scrollIntoView();
   };
 
   controls.addEventListener("click", ({ target }) => target.matches("button") && act(target.value));
+  controls.addEventListener("change", () => show(!current || offered().includes(current) ? current : (beside(1) ?? beside(-1))));
   flow.addEventListener("click", (event) => {
     const mark = event.target.closest(".dao-graph a, .dao-timeline a");
-    if (!mark || current === null) return;
+    if (!mark) return;
     event.preventDefault();
     stop();
-    show(steps.findIndex((step) => `#${step.id}` === mark.getAttribute("href")));
+    const step = steps.find((one) => `#${one.id}` === mark.getAttribute("href"));
+    failures.checked &&= step.matches(".dao-failed");
+    show(current && step);
+    if (!current) location.hash = `${step.id}${place.get("toggled") && `&toggled=${place.get("toggled").replaceAll(" ", "+")}`}`;
   });
   addEventListener("keydown", (event) => {
     const name = { ArrowLeft: "previous", ArrowRight: "next", Escape: "all" }[event.key];
@@ -56,9 +76,12 @@
     if (!name || event.altKey || event.ctrlKey || event.metaKey || event.target.matches("pre, .dao-scroll")) return;
     act(name);
   });
-  addEventListener("hashchange", () => {
-    if (current !== null) act("all");
-    document.getElementById(location.hash.slice(1))?.scrollIntoView();
+  place.onVisit(() => {
+    stop();
+    for (const box of boxes) box.checked = box.defaultChecked !== (!box.hidden && place.get("toggled").split(" ").includes(box.id));
+    show(steps.find((step) => numberOf(step) === place.get("step")));
   });
+  // The arrows reach every step, so Tab needn't stop at each.
+  for (const mark of flow.querySelectorAll(".dao-graph a")) mark.tabIndex = -1;
   for (const control of controls.querySelectorAll("[data-scripted]")) control.hidden = false;
 }

@@ -1,20 +1,25 @@
 // Filters and sorts a table of tasks. A row has its tags in data-tags, and a link to "#tag" filters by that tag.
-{
+const taskFilter = (() => {
   const form = document.querySelector(".dao-filters");
   const body = document.querySelector("#task-rows tbody");
   const rows = [...body.querySelectorAll("tr[data-tags]")];
-  const known = new Set(rows.flatMap((row) => row.dataset.tags.split(" ")));
+  const buttons = [...document.querySelectorAll("#task-rows th button")];
   const selects = [...form.querySelectorAll("select")];
   const search = form.querySelector("input");
-  let linked = null;
+  const listeners = [];
 
-  const apply = () => {
-    const tags = [linked?.tag, ...selects.map((select) => select.value)].filter(Boolean);
+  const link = () => {
+    const isATag = rows.some((row) => row.dataset.tags.split(" ").includes(place.anchor()));
+    return isATag && (document.querySelector(`article a[href="#${CSS.escape(place.anchor())}"]`) ?? { textContent: place.anchor() });
+  };
+  const filter = () => {
+    const linked = link();
+    const tags = [linked && place.anchor(), ...selects.map((select) => select.value)].filter(Boolean);
     const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+    const hasTags = (own) => tags.every((tag) => own.split(" ").includes(tag));
+    const hasWords = (text) => words.every((word) => text.toLowerCase().includes(word));
     for (const row of rows) {
-      const own = row.dataset.tags.split(" ");
-      const text = words.length ? row.textContent.toLowerCase() : "";
-      row.hidden = !(tags.every((tag) => own.includes(tag)) && words.every((word) => text.includes(word)));
+      row.hidden = !hasTags(row.dataset.tags) || (words.length > 0 && !hasWords(`${row.textContent} ${row.dataset.search ?? ""}`));
     }
     let isEmpty = true;
     for (const row of [...body.rows].reverse()) {
@@ -22,42 +27,53 @@
       else isEmpty &&= row.hidden;
     }
     const shown = rows.filter((row) => !row.hidden).length;
-    form.querySelector("output").textContent = `${shown} of ${rows.length} tasks${linked ? `: ${linked.label}` : ""}`;
+    form.querySelector("output").textContent = `${shown} of ${rows.length} tasks${linked ? `: ${linked.title || linked.textContent}` : ""}`;
     form.querySelector("[type=reset]").hidden = !tags.length && !words.length;
+    for (const listener of listeners) listener({ isSearch: words.length > 0, hasTags, hasWords });
+  };
+
+  // By its heading, since a new run moves the columns.
+  let sortedBy = "";
+  const sort = () => {
+    const [name, sign] = [place.get("sort"), place.get("down") ? -1 : 1];
+    if (sortedBy === (sortedBy = name && `${name} ${sign}`)) return;
+    const header = buttons.find((button) => button.textContent === name)?.closest("th");
+    for (const button of buttons) button.closest("th").removeAttribute("aria-sort");
+    header?.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+    const key = (row) => (header ? (row.cells[header.cellIndex].dataset.sort ?? row.cells[header.cellIndex].textContent) : "");
+    const { compare } = new Intl.Collator("en", { numeric: true });
+    // Empty cells go last in either direction.
+    if (buttons.length) body.append(...rows.toSorted((a, b) => !key(a) - !key(b) || sign * compare(key(a), key(b))));
   };
 
   const follow = () => {
-    const tag = location.hash.slice(1);
-    if (tag !== "tasks" && !(tag && known.has(tag))) return;
-    const link = [...document.querySelectorAll("a[href^='#']")].find((one) => one.hash === location.hash);
-    linked = tag === "tasks" ? null : { tag, label: link?.textContent ?? tag };
-    apply();
-    document.getElementById("tasks").scrollIntoView();
+    search.value = place.get("q");
+    const chosen = place.get("only").split(" ");
+    for (const select of selects) select.value = [...select.options].find((one) => chosen.includes(one.value))?.value ?? "";
+    sort();
+    filter();
   };
-
-  for (const button of document.querySelectorAll("#task-rows th button")) {
+  for (const button of buttons) {
     button.disabled = false;
     button.addEventListener("click", () => {
-      const header = button.closest("th");
-      const sign = header.ariaSort === "ascending" ? -1 : 1;
-      for (const other of header.parentElement.cells) other.removeAttribute("aria-sort");
-      header.ariaSort = sign > 0 ? "ascending" : "descending";
-      const key = (row) => row.cells[header.cellIndex].dataset.sort ?? row.cells[header.cellIndex].textContent;
-      const { compare } = new Intl.Collator("en", { numeric: true });
-      // Empty cells go last in either direction.
-      body.append(...rows.toSorted((a, b) => !key(a) - !key(b) || sign * compare(key(a), key(b))));
+      place.set({ sort: button.textContent, down: button.closest("th").getAttribute("aria-sort") === "ascending" && 1 });
+      sort();
     });
   }
-  form.addEventListener("input", apply);
-  form.addEventListener("submit", (event) => event.preventDefault());
-  form.addEventListener("reset", () => {
-    linked = null;
-    history.replaceState(null, "", "#tasks");
-    setTimeout(() => form.dispatchEvent(new Event("input")));
+  form.addEventListener("input", () => {
+    place.set({ q: search.value, only: selects.map((select) => select.value).filter(Boolean).join(" ") });
+    filter();
   });
-  addEventListener("hashchange", follow);
-  addEventListener("pageshow", apply);
+  form.addEventListener("submit", (event) => event.preventDefault());
+  form.addEventListener("reset", (event) => {
+    event.preventDefault();
+    place.set({ q: "", only: "" }, "tasks");
+    follow();
+  });
+  place.onVisit(() => {
+    follow();
+    if (link() && !place.get("at")) requestAnimationFrame(() => document.getElementById("tasks").scrollIntoView());
+  });
   form.hidden = false;
-  apply();
-  follow();
-}
+  return { onChange: (listener) => listeners.push(listener) };
+})();

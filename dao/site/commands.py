@@ -1,0 +1,42 @@
+"""The commands on a site's pages."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from dao.commands import Commands
+from dao.notices import Notice, worded
+
+# What a notice may advise, with the flags that complete it.
+_ADVICE: dict[str, Sequence[str]] = {
+    **{f"dao {name}": () for name in ("audit", "cohort", "eval", "explain", "resume", "show")},
+    "dao explain --replay": ["--replay"],
+    "dao explain --seconds N": ["--seconds", "60"],
+}
+
+
+@dataclass(frozen=True)
+class SiteCommands:
+    commands: Commands
+    folders: Mapping[str, Path]
+    """Each run's, by its id."""
+    is_in_a_zip: bool
+    """Then there is no agent or data to run, and any change would break the zip's digests."""
+
+    def __call__(self, name: str, run_id: str | None = None, *arguments: str, flags: Sequence[str] = ()) -> str:
+        return self.commands.line(name, *([self.folders[run_id]] if run_id else []), *arguments, flags=flags)
+
+    def repeat(self, run_id: str, *flags: str) -> str:
+        return self.commands.line("run", flags=["--from-snapshot", self.folders[run_id], *flags])
+
+    def completed(self, message: str, run_id: str | None = None) -> str:
+        """A notice, with its run and the runs folder in the commands that it advises."""
+        if not isinstance(message, Notice) or self.is_in_a_zip:
+            return message
+        if message.code == "joined":
+            parts = (self.completed(part, run_id) for part in message.arguments["parts"])
+            return str(message.arguments["separator"]).join(parts)
+        if (run_id := message.arguments.get("run", run_id)) not in self.folders:
+            return message
+        lines = {advice: self(advice.split()[1], run_id, flags=flags) for advice, flags in _ADVICE.items()}
+        return worded(message, {f"`{advice}`": f"`{line}`" for advice, line in lines.items() if "`" not in line})
