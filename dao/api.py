@@ -40,7 +40,18 @@ from dao.tables.answers import Gold as Gold
 from dao.tables.answers import Prediction as Prediction
 
 Location = str | os.PathLike[str]
-_CHARTS = ("losses", "difficulty", "outcomes", "tools", "slowest", "dearest", "phases", "calibration", "timeline")
+_CHARTS = (
+    "losses",
+    "difficulty",
+    "outcomes",
+    "tools",
+    "slowest",
+    "dearest",
+    "costliest",
+    "phases",
+    "calibration",
+    "timeline",
+)
 _WARNINGS = OnlyWarnings(partial(warnings.warn, stacklevel=2))
 
 

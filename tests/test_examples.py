@@ -18,7 +18,8 @@ from dao.actions.check_dataset import check_dataset
 from dao.datasets.layouts import DatasetChoice
 from dao.evaluation.stored import load_evaluation
 from dao.store.run import RunFolder
-from tests.project import ROOT, files_under, write
+from tests.project import ROOT, Project, files_under, write
+from tests.site.pages import commands_on, run_all
 
 EXAMPLES = ROOT / "examples"
 DATASET = EXAMPLES / "nycflights"
@@ -125,3 +126,6 @@ def test_the_demo_works_from_the_wheel_outside_the_checkout(tmp_path):
         "tasks/task_2/index.html",
     ):
         assert "scripted" in (demo / "site" / page).read_text("utf-8").lower()
+    commands = [*commands_on(demo / "site"), *commands_on(demo / "sql/site")]
+    assert {"run", "pack", "verify", "review"} <= {line.split()[1] for line in commands}
+    run_all(Project(tmp_path), [line for line in commands if line != "dao demo"])

@@ -140,6 +140,9 @@ class RunFigures:
     def dearest(self) -> ChartWithTable | None:
         return self._top("Which tasks used the most tokens?", "total_tokens", "Tokens", number)
 
+    def costliest(self) -> ChartWithTable | None:
+        return self._top("Which tasks cost the most money?", "cost", "Cost", "{:.4f}".format)
+
     def phases(self) -> ChartWithTable | None:
         rows = []
         for phase, seconds in self._phases.items():

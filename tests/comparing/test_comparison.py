@@ -127,7 +127,7 @@ def test_one_task(project):
         return kit_step("execute_sql", action_input={"sql": text}, **more)
 
     project.attempt(
-        prediction="k,v\nx,1\ny,2\n", trace=kit_trace(sql("SELECT  1"), sql("SELECT 2"), kit_step("answer")), run="a"
+        prediction="k,v\nx,1\ny,2\n", trace=kit_trace(sql("SELECT 1"), sql("SELECT 2"), kit_step("answer")), run="a"
     )
     steps = sql("SELECT 1", thought="Other words."), kit_step("read_doc"), sql("SELECT 3"), kit_step("answer")
     project.attempt(prediction="k,v\ny,2.0\nx,5\n", trace=kit_trace(*steps), run="b")

@@ -5,7 +5,7 @@ import tracemalloc
 import pytest
 
 from dao.errors import FileError
-from tests.project import ANSWER_ONE, files_under, kit_step, kit_trace, write
+from tests.project import ANSWER_ONE, Project, files_under, kit_step, kit_trace, write
 
 
 def text_of(folder):
@@ -30,16 +30,16 @@ def test_the_site_builds_without_the_dataset_and_the_same_anywhere(project, tmp_
     project.task(gold="a\n9007199254740993\n")
     project.attempt(trace=kit_trace(kit_step("sql"), rows=[[9007199254740992]]))
     project.evaluate()
-    project.build()
+    project.dao("build", "--out", "site")
     first = files_under(project.site)
     assert "9007199254740992<br><i>gold</i> 9007199254740993" in project.page()
     shutil.rmtree(project.dataset)
     elsewhere = tmp_path_factory.mktemp("elsewhere")
-    shutil.copytree(project.runs, elsewhere / "moved", copy_function=shutil.copyfile)
-    before = files_under(elsewhere / "moved")
-    project.dao("build", "--runs", elsewhere / "moved", "--out", elsewhere / "site")
+    shutil.copytree(project.runs, elsewhere / "runs", copy_function=shutil.copyfile)
+    before = files_under(elsewhere / "runs")
+    Project(elsewhere).dao("build", "--out", "site")
     assert files_under(elsewhere / "site") == first
-    assert files_under(elsewhere / "moved") == before
+    assert files_under(elsewhere / "runs") == before
 
 
 def test_a_rebuild_touches_only_what_changed_and_removes_stale_pages(project):
@@ -143,8 +143,8 @@ def test_a_stale_score_says_so(project):
 def test_a_10_mb_observation_gives_a_small_page_that_says_it_was_cut(project):
     project.attempt(trace=kit_trace(kit_step("dump", "数据 line\n" * 900_000 + "THE END")))
     project.build()
-    assert len(project.page()) < 30_000
-    link = re.search(r'Cut: this is the first 4,000 of 7,200,007 characters\. <a href="([^"]+)"', project.page())
+    assert len(project.page()) < 30_000 and "THE END" in project.page()
+    link = re.search(r'Cut: this is the start and the end of 7,200,007 characters\. <a href="([^"]+)"', project.page())
     assert (project.site / "runs/r/tasks" / link[1]).read_text("utf-8-sig").endswith("数据 line\nTHE END")
 
 

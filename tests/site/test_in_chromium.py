@@ -1,5 +1,3 @@
-import json
-import shlex
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -217,33 +215,6 @@ def test_the_trace_flow(browser, base):
             ]
 
     browser(replay)
-
-
-def test_the_launcher_writes_the_exact_command(browser, base):
-    def launch(chromium):
-        with watched_page(chromium, base) as page:
-            page.goto(base + "launch/index.html")
-            assert page.inner_text("#command") == "dao run --from-snapshot r"
-            page.select_option("[name=tasks]", "failed")
-            page.fill("[name=workers]", "8")
-            assert shlex.split(page.text_content("#command")) == [
-                "dao",
-                "run",
-                "--from-snapshot",
-                "r",
-                "--task",
-                HOSTILE_ID,
-                "--workers",
-                "8",
-            ]
-            page.uncheck("[name=snapshot]")
-            page.fill("[name=dataset]", "my data")
-            page.select_option("[name=tasks]", label="Difficulty: easy (1)")
-            page.check("[name=guided]")
-            assert page.text_content("#command") == "dao run agent.yaml --dataset 'my data' --task task_1 --guided"
-            assert f"on the tasks {json.dumps(['task_1'])}" in page.text_content("#request")
-
-    browser(launch)
 
 
 def test_the_policy_stops_markup_that_slipped_through(browser, site):

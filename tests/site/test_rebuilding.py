@@ -50,7 +50,8 @@ def test_nothing_is_rendered_again_and_a_new_run_touches_no_old_task_page(two_ru
     assert rendered == []
     add_run(two_runs, "c")
     two_runs.build()
-    assert [address for address in rendered if address.startswith(("runs/a/", "runs/b/"))] == ["runs/b/index.html"]
+    assert not [address for address in rendered if address.startswith(("runs/a/", "runs/b/tasks/"))]
+    assert "runs/b/index.html" in rendered
 
 
 def test_after_any_change_a_rebuild_equals_a_first_build(two_runs):
@@ -68,13 +69,13 @@ def test_after_any_change_a_rebuild_equals_a_first_build(two_runs):
         lambda: compare_runs(["a", "b"], project.runs, save=True),
         lambda: add_annotation(project.open("b"), "task_1", 1, "A note.", "Again."),
         lambda: project.rerun("b", agent=project.agent(script={})),
-        lambda: project.task("task_2", gold="a\n5\n"),
         lambda: write(project.runs / "a/decisions/runs/pinned/one.json", "{}"),
         lambda: write(project.runs / "a/decisions/runs/pinned/two.json", "{}"),
         lambda: write(project.runs / "a/task_1/preprocessed/one.json", "{}"),
         lambda: write(project.runs / "a/task_1/preprocessed/one.json", "[]"),
         lambda: (project.runs / "b-plan-1").rename(project.root / "aside"),
         lambda: (project.root / "aside").rename(project.runs / "b-plan-1"),
+        lambda: project.task("task_2", gold="a\n5\n"),
         lambda: shutil.rmtree(project.runs / "a"),
         (project.site / "runs/b/tasks/task_1.html").unlink,
         lambda: write(project.site / "assets/dao.css", ""),

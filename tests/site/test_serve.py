@@ -33,9 +33,10 @@ def test_steps_and_checkpoints_appear_as_the_run_goes_on(project, browser):
         with watched_page(chromium, base) as page:
             page.goto(base + "launch/index.html")
             page.fill("[name=dataset]", "half typed")
+            page.focus("[name=workers]")
             with project.start(*GUIDED) as run:
                 try:
-                    page.wait_for_selector("#live pre:has-text('dao checkpoint approve r task_1')")
+                    page.wait_for_selector("#live pre:has-text('dao checkpoint approve r task_1 --runs runs')")
                     assert page.input_value("[name=dataset]") == "half typed"
                     page.click("#live a:text-is('task_1')")
                     page.wait_for_selector(".dao-graph li:has-text('Waits for a review')")
@@ -49,6 +50,26 @@ def test_steps_and_checkpoints_appear_as_the_run_goes_on(project, browser):
             page.wait_for_selector("#live pre:text('dao resume r')")
             page.click("#live h2 a")
             assert "Interrupted." in page.inner_text(".dao-notice:has(a)")
+            page.click("#task-rows a:text-is('task_2')")
+            assert page.inner_text(".dao-verdict strong") in ("Stopped", "Not begun")
+
+            # A rebuild keeps the place, and the launcher's choices follow the run.
+            launcher = page.context.new_page()
+            launcher.goto(base + "launch/index.html")
+            page.goto(base + "runs/r/index.html#q=task_2&depth=research")
+            project.dao("eval", "r")
+            page.wait_for_selector("text=Score on 2 tasks")
+            assert (page.input_value("[type=search]"), page.inner_text("[aria-pressed=true]")) == ("task_2", "Research")
+            launcher.wait_for_selector("option:text('Those that failed (1)')", state="attached")
+            launcher.close()
+
+    def see_it_go(chromium):
+        with chromium.new_context() as context:
+            page = context.new_page()
+            page.goto(base)
+            assert not page.is_visible("[role=alert]")
+            server.send_signal(signal.SIGINT)
+            page.wait_for_selector("[role=alert]:has-text('dao serve has stopped')")
 
     with project.start("serve", "--port", "0", "--out", "site") as server:
         try:
@@ -66,6 +87,8 @@ def test_steps_and_checkpoints_appear_as_the_run_goes_on(project, browser):
                 assert connection.getresponse().status == status
                 connection.close()
             assert "Give --port another" in project.dao("serve", "--port", port, status=2).stderr
+            browser(see_it_go)
+            server.wait()
         finally:
             server.send_signal(signal.SIGINT)
     assert server.returncode == 0
