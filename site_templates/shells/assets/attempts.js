@@ -57,19 +57,19 @@
     }
     return pairs;
   };
+  const block = (...parts) => Object.assign(make("pre", "dao-block", ...parts), { tabIndex: 0 });
   const marked = (text, other) => {
     let [start, end] = [0, 0];
     while (start < text.length && text[start] === other[start]) start++;
     while (end < Math.min(text.length, other.length) - start && text.at(-1 - end) === other.at(-1 - end)) end++;
     const before = start > 300 ? `…${text.slice(start - 200, start)}` : text.slice(0, start);
-    const block = make("pre", "dao-block", before, make("mark", "", text.slice(start, text.length - end)), text.slice(text.length - end));
-    return Object.assign(block, { tabIndex: 0 });
+    return block(before, make("mark", "", text.slice(start, text.length - end)), text.slice(text.length - end));
   };
   const stepRow = (one, other) => {
     const part = one && other && ["call", "result"].find((name) => one[name] !== other[name]);
     const [tone, label] = !other ? ["missing", "− only A"] : !one ? ["extra", "+ only B"] : part ? ["different", `≠ other ${part}`] : ["none", "= same"];
     const side = (step, rival) => {
-      const text = !step ? [] : part ? [marked(step[part], rival[part])] : rival || !step.call ? [] : [marked(step.call, step.call)];
+      const text = !step ? [] : part ? [marked(step[part], rival[part])] : rival || !step.call ? [] : [block(step.call)];
       return step ? make("div", "", step.link, ` ${step.action}`, ...text) : make("div", "");
     };
     return make("div", `dao-pair dao-${tone}`, make("p", "", make("span", "dao-badge", label)), side(one, other), side(other, one));

@@ -44,7 +44,7 @@ const place = (() => {
   };
   history.scrollRestoration = "manual";
   addEventListener("DOMContentLoaded", visit);
-  addEventListener("pageshow", ({ persisted }) => persisted && setTimeout(restoreScroll)); // WebKit revives a page at its top.
+  addEventListener("pageshow", ({ persisted }) => persisted && setTimeout(visit)); // WebKit revives a page at its top, with its forms reset.
   addEventListener("hashchange", visit);
   addEventListener("scroll", () => (clearTimeout(timer), (timer = setTimeout(keepScroll, 200))), true);
   addEventListener("click", keepScroll, true);
