@@ -5,9 +5,10 @@ import io
 import os
 import sys
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from dao import __version__
 from dao.cli import (
@@ -30,8 +31,31 @@ from dao.cli.options import flag, with_flag_groups
 from dao.cli.terminal import print_error
 from dao.errors import DaoError
 
+_JOBS = {
+    "Start here": ("demo", "report", "run", "build"),
+    "See why tasks failed": ("runs", "show", "explain", "audit", "ask", "serve", "mcp"),
+    "Tell whether a change helped, and prove it": ("compare", "gate", "pack", "verify"),
+    "Set up, and manage runs": ("init", "doctor", "dataset", "eval", "resume", "cancel"),
+    "Work with other tools' traces": ("import", "collect", "export"),
+    "Steer an agent, and try again": ("review", "rerun", "cohort", "checkpoint"),
+    "Have a model judge": ("triage", "decide"),
+}
+
+
+class _GroupedByJob(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        in_order = [name for names in _JOBS.values() for name in names]
+        return [*in_order, *(name for name in self.commands if name not in in_order)]
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for job, names in _JOBS.items():
+            with formatter.section(job):
+                formatter.write_dl([(f"{name:10}", self.commands[name].get_short_help_str(200)) for name in names])
+
+
 app = typer.Typer(
-    help="Run data-analysis agents, score them as the benchmark does, and see why each task failed.",
+    cls=_GroupedByJob,
+    help="Score a text-to-SQL or data-analysis agent, and find why each task failed.",
     epilog="New here? Try: dao demo",
     no_args_is_help=True,
     add_completion=False,
@@ -70,11 +94,11 @@ _review = _add_group("review", "Add notes, steering and rulings on gold to a fin
 _add_commands(_review, add=rerunning.add_review, list=rerunning.list_review)
 _rerun = _add_group("rerun", "Run tasks again with a reviewer's steering.")
 _add_commands(_rerun, plan=rerunning.plan, approve=rerunning.approve, run=rerunning.run_plan, list=rerunning.list_plans)
-_decide = _add_group("decide", "Write, check and run typed decisions.")
+_decide = _add_group("decide", "Write and run your own questions for a judging model.")
 _add_commands(_decide, list=deciding.list_, show=deciding.show, bind=deciding.bind, pin=deciding.pin)
 _add_commands(_decide, validate=deciding.validate, run=deciding.run)
 _add_commands(_decide, sensitivity=deciding.sensitivity, calibrate=deciding.calibrate)
-_add_commands(_add_group("dataset", "Work with datasets."), check=inspecting.check)
+_add_commands(_add_group("dataset", "Check a dataset's questions and gold."), check=inspecting.check)
 
 
 def _print_version(wanted: bool) -> None:

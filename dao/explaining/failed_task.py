@@ -30,6 +30,7 @@ class FailedTask:
     trial: QueryTrial | None
     data: DataLookup | None
     """Those two are None for a task that has no database."""
+    is_a_sentence: bool = False
 
     @property
     def gold(self) -> Table:

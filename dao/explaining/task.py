@@ -17,12 +17,14 @@ from dao.explaining.data import DataLookup
 from dao.explaining.failed_task import FailedTask
 from dao.explaining.loops import find_loop
 from dao.explaining.queries.repair import draft_of, explain_query
+from dao.explaining.queries.reported import explain_sentence
 from dao.explaining.queries.submitted import last_queries, right_but_not_submitted, step_of
 from dao.explaining.tables.likeness import columns_that_hold
 from dao.explaining.tables.repair import explain_table
 from dao.metrics.metric import Case, Metric
 from dao.tables.answers import Prediction
 from dao.tables.table import Table
+from dao.tables.verdict import NEEDS_A_LOOK
 from dao.tools.jail import Jail
 from dao.traces.attempt import read_attempt
 from dao.wording import quoted_code
@@ -70,21 +72,22 @@ class Explainer:
         return found
 
     def failed_task(self, task_id: str) -> FailedTask | None:
-        """None if its answer can't be read, or is a sentence, or its gold can't be had."""
+        """None if its answer can't be read, or its gold can't be had."""
         evaluation, metric = self._search.evaluation, self._search.metric
         attempt, symptom = read_attempt(evaluation.run, task_id), evaluation.task_evaluation(task_id).diagnosis
         settings, expected = evaluation.record.settings, read_expectation(self._search.dataset, task_id, metric)
         outcome = unscored_outcome(evaluation.run.id, task_id, attempt)
         is_query = outcome.answers_by_query(expected)
         prediction = Prediction(_NO_TABLE, outcome.query) if is_query else outcome.prediction
-        is_a_sentence = metric.name == "answer" and not is_query and outcome.sentence is not None
-        if expected.gold is None or prediction is None or is_a_sentence:
+        if expected.gold is None or prediction is None:
             return None
         case = Case(
             expected.question or outcome.evaluation.question, expected.gold, prediction, attempt.trace, settings
         )
         asked = f"{case.question or ''} {expected.in_sheet.evidence if expected.in_sheet else ''}"
         task = FailedTask(evaluation.tasks[task_id], symptom, asked, metric, case, None, None)
+        if metric.name == "answer" and not is_query and outcome.sentence is not None:
+            task = replace(task, is_a_sentence=True)
         try:
             databases = self._search.dataset.databases(task_id)
         except FileError:
@@ -101,6 +104,9 @@ class Explainer:
 
     def _explain(self, task: FailedTask) -> Explanation:
         given = task.case.prediction
+        if task.is_a_sentence:
+            is_plainly_wrong = task.data and task.row.root_cause != NEEDS_A_LOOK
+            return (explain_sentence(task) if is_plainly_wrong else None) or task.unexplained()
         if given.sql and not given.table.width:
             if _ONLY_LOOKS.match(given.sql):
                 sentence = f"The agent's last word was {quoted_code(given.sql)}, which only looks at the schema."

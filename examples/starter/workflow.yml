@@ -16,7 +16,8 @@ permissions:
 env:
   DAO_REQUIREMENT: ${{ vars.DAO_REQUIREMENT || 'REQUIREMENT_OF_DAO' }}
   DAO_RUNS: artifacts/runs # dao's default, which .mcp.json has too
-  DATASET: dataset # with input/ and output/; without it, the test_cases of agent.yaml are run
+  DATASET: dataset # a sheet of questions, or a dataset's folder; if it isn't there, the test_cases of agent.yaml are run
+  DAO_DATABASE: ${{ secrets.DAO_DATABASE }} # for a sheet: the URL or the path of its database
   RUN: candidate
   BASELINE: baseline # a run that you have committed in that folder
   MIN_SCORE: "0.5"
@@ -46,12 +47,12 @@ jobs:
           MODEL_API_KEY: ${{ secrets.MODEL_API_KEY }}
         run: |
           [ -d "$DAO_RUNS/$RUN" ] && exit 0
-          [ -d "$DATASET" ] && dataset=(--dataset "$DATASET")
+          [ -e "$DATASET" ] && dataset=(--dataset "$DATASET")
           dao run agent.yaml --run-id "$RUN" "${dataset[@]}"
       - name: Evaluate
         run: |
-          [ -d "$DATASET" ] && dataset=(--dataset "$DATASET")
-          [ -d "$DAO_RUNS/$BASELINE" ] && [ -d "$DATASET" ] && others=("$BASELINE")
+          [ -e "$DATASET" ] && dataset=(--dataset "$DATASET")
+          [ -d "$DAO_RUNS/$BASELINE" ] && [ -e "$DATASET" ] && others=("$BASELINE")
           dao eval "$RUN" "${others[@]}" "${dataset[@]}"
       - name: Build the site
         run: dao build --hide-gold --out site
