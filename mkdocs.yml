@@ -7,6 +7,8 @@ use_directory_urls: false
 theme:
   name: material
   font: false
+  features:
+    - navigation.sections
   icon:
     logo: material/telescope
 validation:
@@ -16,30 +18,11 @@ markdown_extensions:
   - pymdownx.superfences
 nav:
   - Start: index.md
-  - commands.md
-  - sql.md
-  - own-agent.md
-  - answers.md
-  - explain.md
-  - audit.md
-  - files.md
-  - scoring.md
-  - metrics.md
-  - agents.md
-  - tools.md
-  - runs.md
-  - review.md
-  - comparing.md
-  - ask.md
-  - evidence.md
-  - decisions.md
-  - authoring.md
-  - mcp.md
-  - site.md
-  - interchange.md
-  - python.md
-  - projects.md
-  - limits.md
-  - figures.md
-  - architecture.md
-  - development.md
+  - Walkthroughs: [score-predictions.md, evaluate-an-agent.md, check-a-change.md, investigate.md]
+  - What goes in: [sql.md, files.md, interchange.md]
+  - Running an agent: [own-agent.md, agents.md, tools.md, runs.md]
+  - Scores: [answers.md, scoring.md, metrics.md, audit.md]
+  - Failures: [explain.md, site.md, ask.md, mcp.md, review.md]
+  - Changes: [comparing.md, decisions.md, authoring.md, evidence.md]
+  - Look-up: [commands.md, python.md, projects.md, limits.md, figures.md]
+  - Contributing: [architecture.md, development.md]

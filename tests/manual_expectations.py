@@ -45,7 +45,7 @@ JFK_FILES = {f"{NEW_RUN}/task_1/prediction.csv": "256", f"{NEW_RUN}/evaluation/t
 EXPECTED = {
     # Scoring and looking
     "dao build --runs path/to/runs --evaluate --dataset path/to/dataset": Expected(
-        ["Built 6 runs and 121 tasks.", "Open file://…/artifacts/site/index.html"],
+        ["Built 5 runs and 120 tasks.", "Open file://…/artifacts/site/index.html"],
         {"runs/other/evaluation.json": "penalty"},
         # The README's `dao report` may have built these pages already, and then they are not written again.
         leaves=lambda root: "0.83" in (root / "artifacts/site/runs/other/index.html").read_text("utf-8"),
@@ -72,7 +72,6 @@ EXPECTED = {
     ),
     "dao build": Expected(["Open "], {"artifacts/site/runs/2*Z*/tasks/jfk.html": "256 flights left from JFK."}),
     # Other tools' traces
-    "dao import path/to/logs": IMPORTED,
     "dao import logs/": IMPORTED,
     "dao export RUN --format atif --out DIR": Expected(
         ["Wrote 24 files of ATIF"], {"bench/**/*task_24*.json": '"schema_version": "ATIF'}
@@ -99,7 +98,6 @@ EXPECTED = {
         },
     ),
     # Comparing and asking
-    "dao compare OLD NEW": COMPARED,
     "dao compare old new": COMPARED,
     "dao compare old new --task task_17": Expected(
         ["task_17 scored 0.00 in r and 1.00 in other. … part at step 1", "≠ different 117 (A: 0)"]
@@ -110,7 +108,6 @@ EXPECTED = {
     "dao compare base v1 v2 v3": Expected(
         [BETTER, "r-plan-1 scored 0.458 and r 0.083", "r-plan-1-control scored 0.083 and r 0.083"]
     ),
-    "dao ask what got worse? --run NEW --against OLD": NONE_WORSE,
     "dao ask wich ones got worse --run NEW --against OLD": NONE_WORSE,
     "dao ask why did task 12 fail? --run RUN": Expected(
         ["task_12 scores 0.00", "The answer is 0 where gold has 112.", "evaluation/task_12.json /diagnosis"]
@@ -118,9 +115,6 @@ EXPECTED = {
     "dao ask did the guidance help? --run RUN --cohort": Expected([*HELPED, "Sources:"]),
     # Review and reruns
     "dao review list RUN task_12": Expected(["task_12 1 answer", "There are no notes yet."]),
-    f"dao review add RUN task_12 --steer {STEER}": Expected(
-        ["Added note-3 to task_12."], {"runs/r/checkpoint_annotations.json": STEER}
-    ),
     f"dao review add RUN task_12 --step 1 --note LIMIT drops a tie --steer {STEER}": Expected(
         ["Added note-3 to task_12."], {"runs/r/checkpoint_annotations.json": "LIMIT drops a tie"}
     ),
@@ -136,14 +130,11 @@ EXPECTED = {
     "dao cohort RUN": Expected([*HELPED, "task_2 plan-1 0.00 0.00 1.00", "task_12 plan-2 0.00 0.00 0.00"]),
     # Evidence
     "dao pack RUN": Expected(PACKED, {"runs/r/evidence_pack.md": "0.083", "runs/r/evidence_pack.json": "sha256:"}),
-    "dao pack RUN --zip proof.zip": Expected([*PACKED, "Wrote proof.zip. It holds gold"], leaves=zip_holds_gold),
     "dao pack RUN --zip proof.zip --hide-gold": Expected(
         [*PACKED, "Wrote proof.zip.", "Withheld"], leaves=lambda root: not zip_holds_gold(root)
     ),
-    "dao verify proof.zip": Expected([INTACT, "rescored 98 tasks and recomputed 6 claims"]),
     "dao verify proof.zip --expect sha256:…": Expected([INTACT, "rescored 0 tasks and recomputed 6 claims"]),
     # Decisions
-    "dao gate NEW --baseline OLD": Expected(GATE, GATE_RECEIPT),
     "dao gate NEW --baseline OLD --min-score 0.6 --max-regressions 2 --summary $GITHUB_STEP_SUMMARY": Expected(
         GATE, GATE_RECEIPT | {"summary.md": GATE[0]}
     ),

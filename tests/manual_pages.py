@@ -5,6 +5,8 @@ Output is shown in either of two ways, and is then checked with nothing more to 
 - below a `$ command` in the same block;
 - as the next block of the section, for the last command above it. `<!-- not output -->` between the two says otherwise.
 
+An `mcp` block has a call, `→ TOOL {arguments}`, and below it the reply as indented JSON.
+
 `…` or `...` stands for any text in a line, and alone on its line for any lines. Times, digests and the project's folder
 may differ. A command that is meant to fail ends in a comment such as `# exits 1`.
 """
@@ -49,7 +51,11 @@ def commands_in(text):
         if re.search(r"^#+ |<!-- not output -->", text[end : block.start()], re.MULTILINE):
             last = None
         end = block.end()
-        if any(line.startswith("$ ") for line in lines):
+        if language == "mcp":
+            arrow, tool, arguments = lines[0].split(" ", 2)
+            commands.append(Command([arrow, tool, arguments], shown="\n".join(lines[1:])))
+            last = None
+        elif any(line.startswith("$ ") for line in lines):
             assert lines[0].startswith("$ "), f"Output with no command: {lines[0]}"
             for line in lines:
                 if line.startswith("$ "):

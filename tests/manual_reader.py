@@ -1,5 +1,6 @@
 """A reader who types a page's commands into the looped project. The model's replies are scripted."""
 
+import asyncio
 import json
 import re
 import shutil
@@ -12,6 +13,7 @@ import yaml
 from tests.fake_endpoint import HANG, completion
 from tests.intake.served import whole
 from tests.project import ACCEPT, ANSWER_ONE, PLAN, ROOT, Project, write
+from tests.server.talking import in_process
 
 FILLED_IN = {
     **dict.fromkeys(["RUN", "RUN…", "OLD", "old", "base"], "r"),
@@ -34,10 +36,16 @@ def program_of(command):
 
 
 class Reader:
-    def __init__(self, project, judge):
+    """Without `judge`, it is a newcomer: no model, and no setting of the tests' own."""
+
+    def __init__(self, project, judge=None):
         self.project, self.printed, self.env, self.stalling = project, "", {"MODEL_NAME": "m"}, False
         root = project.root
         shutil.copytree(ROOT / "examples", root / "examples")
+        if judge is None:
+            self.env = dict.fromkeys(["DAO_RUNS", "DAO_EXPLAIN_SECONDS", "DAO_AUDIT_SECONDS"], "")
+            project.runs = root / "artifacts/runs"
+            return
         shutil.copytree(ROOT / "tests/interchange/logs", root / "logs", ignore=shutil.ignore_patterns("*.py", "__*"))
         write(root / "input.json", {"question": "Q?", "plan": {"steps": ["Look"]}})
         write(root / "plans.yaml", yaml.safe_dump({"tasks": {"task_1": [PLAN, ANSWER_ONE, ACCEPT]}}))
@@ -62,13 +70,19 @@ class Reader:
             self.env |= env
         elif program == "cd":
             self.project = Project(self.project.root / words[0])
+        elif program == "→":
+            return json.dumps(asyncio.run(self._call(*words)), indent=2, ensure_ascii=False), ""
         elif program == "dao":
             self.printed, complaints = self._dao(words, command, self.env | env)
             return self.printed, complaints
         else:
-            assert program in ("mkdir", "cat", "ls"), f"The reader doesn't know how to run: {command}"
+            assert program in ("mkdir", "cat", "head", "ls"), f"The reader doesn't know how to run: {command}"
             return subprocess.check_output([program, *words], cwd=self.project.root, encoding="utf-8"), ""
         return "", ""
+
+    async def _call(self, tool, arguments):
+        async with in_process(self.project, read_only=True) as dao:
+            return await dao(tool, **json.loads(arguments))
 
     def _dao(self, words, command, env):
         if words[0] == "serve":

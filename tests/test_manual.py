@@ -11,6 +11,7 @@ import sys
 from contextlib import nullcontext
 
 import pytest
+import yaml
 
 from tests.manual_expectations import EXPECTED, Expected
 from tests.manual_pages import commands_in, matches
@@ -20,7 +21,10 @@ from tests.project import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 REFERENCE = runpy.run_path(str(ROOT / "docs/make_commands.py"))
 # These install something or start a cluster.
-NOT_RUN = {"make", "pip", "source", "dask"}
+NOT_RUN = {"make", "pip", "python3", "source", "dask"}
+WALKTHROUGHS = [
+    ROOT / "docs" / name for name in yaml.safe_load((ROOT / "mkdocs.yml").read_bytes())["nav"][1]["Walkthroughs"]
+]
 
 
 def commands_of(page):
@@ -34,7 +38,8 @@ def follow(commands, reader):
             continue
         if program_of(command) == "dao":
             assert command.shows_output or str(command) in EXPECTED, f"Nothing is expected of `{command}`"
-        expected, root = EXPECTED.get(str(command), Expected([])), reader.project.root
+        expected = Expected([]) if command.shows_output else EXPECTED.get(str(command), Expected([]))
+        root = reader.project.root
         before = {path: path.stat().st_mtime_ns for glob in expected.writes for path in root.glob(glob)}
         out, err = reader.type(command)
         if command.shows_output:
@@ -52,7 +57,16 @@ def follow(commands, reader):
         assert not expected.leaves or expected.leaves(root), f"`{command}` left the wrong files"
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if commands_of(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", WALKTHROUGHS, ids=lambda page: page.name)
+def test_a_newcomer_sees_what_a_walkthrough_shows(page, project):
+    commands = commands_of(page)
+    assert len(commands) >= 4 and all(command.shows_output for command in commands)
+    follow(commands, Reader(project))
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if commands_of(page) and page not in WALKTHROUGHS], ids=lambda page: page.name
+)
 def test_the_commands_of_a_page_do_what_it_says(page, looped, judge):
     follow(commands_of(page), Reader(looped, judge))
 
