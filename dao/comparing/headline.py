@@ -46,13 +46,14 @@ def choose_headline(runs: Sequence[RunOverview], wishes: Wishes) -> Headline | N
         headline = Headline([subject], subject.standing, [f"This is the evidence for {subject.run_id}."])
     elif candidates := _candidates(rankings, wishes.baseline):
         lead, why = _lead(candidates, wishes.saved)
+        why += ", the baseline aside" * bool(wishes.baseline and not {*wishes.baseline} & {*lead.ids})
         headline = Headline(lead.runs, lead.standing, [f"{lead.name} leads this page because {why}."] * (len(runs) > 1))
         headline.reasons += _passed_over(runs, places, lead)
     else:
         return None
     ids, by_id = [run.run_id for run in headline.runs], {run.run_id: run for run in runs}
     headline.comparison, why = _comparison(ids, rankings, wishes)
-    if headline.comparison and (other := [one for side in headline.comparison for one in side if one not in ids]):
+    if headline.comparison and (other := next((side for side in headline.comparison if not {*side} & {*ids}), None)):
         name = name_of([by_id[one] for one in other]) if by_id.keys() >= {*other} else ",".join(other)
         headline.reasons.append(f"It is held against {name}, {why}.")
     return headline

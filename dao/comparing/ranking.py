@@ -22,7 +22,7 @@ class Place:
     standing: DatasetScore
     rank: int = 0
     is_a_trial: bool = False
-    """It has under half the tasks that the fullest run of its ranking has."""
+    """It has under half the tasks of its ranking's fullest run, or is one question beside runs of whole datasets."""
 
     @property
     def run(self) -> RunOverview:
@@ -44,7 +44,8 @@ class Place:
     def flaw(self) -> str | None:
         """Completes “it …”. Such a run doesn't show where the agent stands."""
         covered = f"has only {self.standing.covered_tasks:,} of the {self.standing.scorable_tasks:,} tasks"
-        return self.run.flaw or (covered if self.is_a_trial else None)
+        trial = "asks only one question" if self.standing.scorable_tasks == 1 else covered
+        return self.run.flaw or (trial if self.is_a_trial else None)
 
 
 def name_of(runs: Sequence[RunOverview]) -> str:
@@ -60,7 +61,9 @@ def rank_runs(runs: Iterable[RunOverview]) -> list[list[Place]]:
         if standing := run.standing:
             together = ("group", run.repeat_of) if run.repeat_of and not run.flaw else run.run_id
             groups[standing.dataset_digest, standing.settings, standing.scorer_version][together].append(run)
-    return sorted((_ranked([*map(_place, group.values())]) for group in groups.values()), key=len, reverse=True)
+    places = [[*map(_place, group.values())] for group in groups.values()]
+    fewest = 2 if any(some[0].standing.scorable_tasks > 1 for some in places) else 1
+    return sorted((_ranked(some, fewest) for some in places), key=len, reverse=True)
 
 
 def _place(runs: list[RunOverview]) -> Place:
@@ -73,12 +76,12 @@ def _place(runs: list[RunOverview]) -> Place:
     return Place(runs, first.model_copy(update=figures))
 
 
-def _ranked(unranked: list[Place]) -> list[Place]:
+def _ranked(unranked: list[Place], fewest_tasks: int) -> list[Place]:
     most = max((place.standing.covered_tasks for place in unranked if not place.run.flaw), default=0)
     places: list[Place] = []
     for position, place in enumerate(sorted(unranked, key=lambda place: -place.standing.score), 1):
         tied = places and abs(places[-1].standing.score - place.standing.score) < 1e-9
-        is_a_trial = place.standing.covered_tasks < most * _LEAST_SHARE
+        is_a_trial = place.standing.covered_tasks < most * _LEAST_SHARE or place.standing.scorable_tasks < fewest_tasks
         places.append(replace(place, rank=places[-1].rank if tied else position, is_a_trial=is_a_trial))
     return places
 

@@ -34,6 +34,7 @@ class ComparisonBrief(BaseModel):
     summary: str
     involves_rerun: bool
     agent_changes: list[str]
+    is_stale: bool
     without_doubtful: WithoutDoubtful | None
 
     @property

@@ -81,7 +81,8 @@ def write_comparison_pages(cache: BuildCache, asked: WantedComparison) -> Compar
     single = [side[0].id if len(side) == 1 and side[0].id in on_site else None for side in (a, b)]
     result.a.name, result.b.name = (name_of([reader.heading for reader in side]) for side in (a, b))
     result.conclude()
-    page = {"address": asked.address, "task_ids": task_ids, "a": a, "b": b}
+    stale = [reader.out_of_date for reader in (*a, *b) if reader.out_of_date]
+    page = {"address": asked.address, "task_ids": task_ids, "a": a, "b": b, "stale": stale}
     title = f"{result.b.name} against {result.a.name}"
     sides = [(result.a.name, result.pairs, result.mean_a), (result.b.name, result.pairs, result.mean_b)]
     chart = score_chart(sides, [run_id and f"../../{addresses.run_page(run_id)}#tasks" for run_id in single])
@@ -103,6 +104,7 @@ def write_comparison_pages(cache: BuildCache, asked: WantedComparison) -> Compar
         result=PairedStatistics(**{name: getattr(result, name) for name in PairedStatistics.model_fields}),
         summary=result.summary,
         without_doubtful=result.without_doubtful,
+        is_stale=bool(stale),
         involves_rerun=result.involves_rerun,
         agent_changes=[change.field for change in result.configuration if not change.field.startswith(_NOT_THE_AGENT)],
     )

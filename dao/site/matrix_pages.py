@@ -60,6 +60,10 @@ class TaskHistory:
         return any(line.doubts for _, line in self.attempts.values())
 
     @property
+    def datasets(self) -> list[str]:
+        return list(dict.fromkeys(run.summary.dataset for run, _ in self.attempts.values() if run.summary))
+
+    @property
     def difficulty(self) -> str | None:
         return next((line.difficulty for _, line in self.attempts.values() if line.difficulty), None)
 
@@ -80,7 +84,8 @@ Histories = Callable[[], dict[str, list[TaskHistory]]]
 
 def write_pages_across_runs(renderer: Renderer, get_histories: Histories, share: slice) -> None:
     for task_id, some in list(get_histories().items())[share]:
-        renderer.page("task_across_runs", addresses.task_across_runs(task_id), task_id, task_id=task_id, histories=some)
+        address, can_compare = addresses.task_across_runs(task_id), any(len(one.attempts) > 1 for one in some)
+        renderer.page("task_across_runs", address, task_id, task_id=task_id, histories=some, can_compare=can_compare)
 
 
 def write_matrix_page(renderer: Renderer, briefs: Sequence[RunBrief], get_histories: Histories) -> None:

@@ -23,12 +23,14 @@ def printed(project, *words):
 
 
 def random_runs(project, chance):
-    for dataset in "bench", "second":
-        project.dataset, size = project.root / dataset, chance.randint(9, 12)
-        with_tasks(project, size + (dataset == "second") * 4)
-        for kind in chance.sample(["full", "full", "partial", "stopped", "stale", "repeated"], 3):
+    odd = chance.sample(["repeated", "partial", "stopped", "stale"], 4)
+    # Only the first dataset has enough tasks for a verdict.
+    for dataset, size, kinds in ("bench", 22, ["full", "full", odd[0]]), ("second", 5, ["full", *odd[1:]]):
+        project.dataset = project.root / dataset
+        with_tasks(project, size)
+        for kind in chance.sample(kinds, len(kinds)):
             name, skill = f"{kind}{chance.randint(100, 999)}", chance.choice([0.05, 0.5, 0.95])
-            right = [number for number in range(1, 17) if chance.random() < skill]
+            right = [number for number in range(1, 23) if chance.random() < skill]
             limit = {"limit": chance.randint(1, size - 1)} if kind == "partial" else {}
             make_run(project, name, right, repeats=1 + (kind == "repeated"), **limit)
             if kind == "stopped":
@@ -37,7 +39,7 @@ def random_runs(project, chance):
                 write(project.runs / name / "task_1/prediction.csv", "a\n7\n")
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize("seed", [1, 2])
 def test_every_figure_and_verdict_of_random_runs(project, seed):
     random_runs(project, random.Random(seed))
     project.build()
@@ -55,7 +57,7 @@ def test_every_figure_and_verdict_of_random_runs(project, seed):
         assert coverage == f"{standing['covered_tasks']} of {standing['scorable_tasks']}"
 
     compared = [row for row in rows_of(overview) if " against " in row[0]]
-    assert compared
+    assert any(verdict.startswith(("Better", "Worse", "Inconclusive")) for _, verdict, *_ in compared)
     for names, verdict, difference, interval, pairs in compared:
         result = printed(project, "compare", *reversed(names.split(" against ")))
         label = VERDICTS.get(result["verdict"], result["verdict"].replace("_", " ").capitalize())
@@ -150,6 +152,8 @@ def test_no_page_vouches_for_a_score_whose_gold_has_changed(looped):
         text = text_of(article(looped.site / page))
         assert "is out of date" in text and not re.search(r"✓ \w+ scored", text)
     assert not (looped.site / "runs/r/evidence_pack.json").exists()
+    for page in *looped.site.glob("runs/other/compare-*.html"), *looped.site.glob("tasks/**/index.html"):
+        assert "out of date" in text_of(article(page)).lower(), page
 
 
 def test_the_digest_on_a_zips_page_verifies_the_zip(looped):

@@ -6,6 +6,10 @@ import zipfile
 import pytest
 
 from dao.actions.compare import compare_runs
+from dao.comparing.headline import Wishes, choose_headline
+from dao.reading.disclosure import WITH_GOLD
+from dao.reading.reader import RunReader
+from dao.store.runs import find_runs
 from tests.project import write
 from tests.site.made_runs import make_run, stop_after, with_tasks
 from tests.site.pages import article, rows_of, text_of
@@ -42,7 +46,13 @@ def test_a_trial_a_stopped_run_and_a_stale_one_are_passed_over(project):
     assert "a-second against trial, on the 3 tasks that both have: +0.333" in overview(project, baseline="trial")
     compare_runs(["stale", "a-second"], project.runs, save=True)
     assert "It is held against stale, as in a comparison that was saved." in overview(project)
-    assert "z-first against a-second" in overview(project, baseline="a-second").partition("leads this page")[0]
+    before, _, why = overview(project, baseline="a-second").partition("leads this page")
+    assert "z-first against a-second" in before and "the newest full run, the baseline aside." in why
+
+    project.dataset = project.root / "question"
+    with_tasks(project, 1)
+    make_run(project, "aside", [1])
+    assert "aside came later, but asks only one question." in overview(project)
 
 
 def test_with_no_whole_run_none_leads(project):
@@ -60,6 +70,8 @@ def test_repeats_are_one_run(project):
     assert "new scores 0.75 over the 4 tasks of bench, as the mean of 3 repeats" in text
     assert "new against old, on the 4 tasks that both have: +0.500" in text
     assert len([*project.site.rglob("compare-*.html")]) == 1
+    overviews = [RunReader(run, WITH_GOLD).overview for run in find_runs(project.runs)]
+    assert choose_headline(overviews, Wishes("new-r2")).reasons[-1] == "It is held against old, the full run before it."
 
 
 def test_a_name_is_no_date_and_each_dataset_has_its_heading(project):

@@ -77,6 +77,24 @@ def test_any_two_attempts_are_compared_from_a_tasks_page(project, visit):
     visit("runs/b/tasks/task_1.html", compare)
 
 
+def test_attempts_at_other_questions_are_not_compared(tmp_path, browser):
+    project = Project(tmp_path)
+    for run, question in ("a", "Who?"), ("b", "Who?"), ("c", "Why?"):
+        project.task(question=question)
+        project.attempt(trace=kit_trace(kit_step("look")), run=run)
+        project.evaluate(run)
+    project.build()
+
+    def compare(chromium):
+        with watched_page(chromium, project.site.as_uri()) as page:
+            page.goto(f"{project.site.as_uri()}/tasks/task_1/index.html#compare&b=c")
+            page.wait_for_selector("#attempts :text('No other run on this site has this question.')")
+            page.select_option("[name=a]", "a")
+            return page.inner_text("#attempts")
+
+    assert "different questions" in browser(compare)
+
+
 def test_the_command_line_aligns_them_alike(project):
     result = compare_one_task(["a", "b"], "task_1", project.runs)
     assert [row.label for row in result.steps] == ["same", "other call", "other result", "only b", "other call"]

@@ -81,10 +81,6 @@ def is_otlp(document: object) -> bool:
     return isinstance(document, dict) and any(_get(document, layers[0]) is not None for layers in _LAYERS.values())
 
 
-def span_count(document: object) -> int:
-    return sum(1 for _ in _entries(document, "traces"))
-
-
 def from_protobuf(content: bytes, signal: Signal) -> dict[str, Any]:
     """The same request as OTLP's JSON, whose ids are hex where protobuf's own JSON has base64. Raises ValueError."""
     from google.protobuf.json_format import MessageToDict

@@ -75,23 +75,29 @@
     return make("div", `dao-pair dao-${tone}`, make("p", "", make("span", "dao-badge", label)), side(one, other), side(other, one));
   };
 
+  const rivals = () => [...a.options].filter((one) => one.value !== b.value && one.dataset.question === b.selectedOptions[0].dataset.question);
   const show = async () => {
     const chosen = [a, b].map((select) => select.selectedOptions[0]);
-    if (!a.value || !b.value) return view.replaceChildren();
+    const say = (text) => view.replaceChildren(make("p", "dao-notice dao-partly", text));
+    if (!a.value || !b.value) return b.value && !rivals().length ? say("No other run on this site has this question.") : view.replaceChildren();
+    if (chosen[0].dataset.question !== chosen[1].dataset.question) return say("These two runs were asked different questions under this id.");
     const attempts = await Promise.all(chosen.map(attemptOf));
     if (chosen.some((option) => !option.selected)) return;
-    if (attempts.includes(null)) return view.replaceChildren(make("p", "dao-notice dao-bad", "A page of these attempts can't be read."));
-    const questions = attempts.map(({ page }) => page.getElementById("question")?.textContent);
+    if (attempts.includes(null)) return say("A page of these attempts can't be read.");
     const columns = attempts.map(({ page, address }, side) => {
       const title = Object.assign(make("a", "", `${"AB"[side]}: ${chosen[side].dataset.run}`), { href: address });
-      const own = [questions[0] !== questions[1] && "#question", ".dao-verdict", ".dao-repair", "#answer"].filter(Boolean);
+      const own = [".dao-verdict", ".dao-repair", "#answer"];
       const column = make("div", "", make("h3", "", title), ...own.flatMap((part) => page.querySelector(part)?.cloneNode(true) ?? []));
       for (const heading of column.querySelectorAll("#answer :is(h2, h3)")) heading.replaceWith(make("h4", "", heading.textContent));
       for (const named of column.querySelectorAll("[id]")) named.removeAttribute("id");
       return column;
     });
     const rows = align(...attempts.map(stepsOf)).map((pair) => stepRow(...pair));
+    if (attempts.some(({ page }) => page.getElementById("later-steps"))) {
+      rows.unshift(make("p", "dao-notice dao-partly", "After the first 1,000 steps, only those that failed and the last ones are compared."));
+    }
     view.replaceChildren(make("div", "dao-pair", ...columns), ...(rows.length ? [make("h3", "", "Where do the steps part?"), ...rows] : []));
+    showWrongCells();
   };
 
   b.replaceChildren(...[...a.options].map((option) => option.cloneNode(true)));
@@ -103,8 +109,7 @@
     const offered = (select, key) => [...select.options].find((option) => option.value === key)?.value ?? "";
     b.value = offered(b, place.get("b"));
     // With only one chosen, the best of the others is its rival.
-    const others = [...a.options].filter((one) => one.value && one.value !== b.value);
-    a.value = offered(a, place.get("a")) || (b.value && others.toSorted((x, y) => y.dataset.score - x.dataset.score)[0].value);
+    a.value = offered(a, place.get("a")) || (rivals().toSorted((x, y) => y.dataset.score - x.dataset.score)[0]?.value ?? "");
     await show();
     place.restoreScroll();
   });

@@ -1,6 +1,8 @@
 // Added by `dao serve`: shows a page anew once it has changed, and says when the server has gone.
 {
   let version = `"${document.currentScript.dataset.version}"`;
+  let lastUsed = 0;
+  for (const kind of ["input", "focusin"]) addEventListener(kind, ({ target }) => target.matches("input, select") && (lastUsed = Date.now()));
   const gone = Object.assign(document.createElement("p"), {
     className: "dao-notice dao-bad dao-gone",
     textContent: "dao serve has stopped, so this page is no longer kept up to date.",
@@ -17,7 +19,7 @@
       region.replaceWith(page.getElementById("live"));
       version = latest;
       dispatchEvent(new Event("dao-renewed"));
-    } else if (!document.activeElement.matches("input[type=search], select") && document.querySelector("[value=play]")?.textContent !== "Pause") {
+    } else if (Date.now() - lastUsed > 3000 && document.querySelector("[value=play]")?.textContent !== "Pause") {
       place.keepScroll();
       location.reload();
     }

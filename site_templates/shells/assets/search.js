@@ -14,7 +14,8 @@
     const hits = isSearch ? window.daoDiagnoses.filter(([name, , text, tags]) => hasTags(tags) && hasWords(`${name} ${text}`)) : [];
     const items = hits.slice(0, MOST).map(([name, address, text]) => {
       const item = document.createElement("li");
-      item.append(Object.assign(document.createElement("a"), { href: `../${address}`, textContent: name }), `: ${text}`);
+      item.append(Object.assign(document.createElement("a"), { href: `../${address}`, textContent: name }), ": ");
+      item.append(...text.split("`").map((part, n) => (n % 2 ? Object.assign(document.createElement("code"), { textContent: part }) : part)));
       return item;
     });
     results.querySelector("ul").replaceChildren(...items);
