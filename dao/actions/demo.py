@@ -1,4 +1,4 @@
-"""`dao demo`: takes the scripted agents from their runs through review and rerun to evidence and a site."""
+"""`dao demo`: three sites, of scripted agents, of planted mistakes in queries, and of a model's recorded run."""
 
 import shutil
 from contextlib import suppress
@@ -34,7 +34,7 @@ from dao.store.runs import find_runs
 from dao.tools.jail import choose_jail
 
 _AGENTS = ("hasty", "careful", "planner")
-_REVIEWED = "hasty"
+_REVIEWED, _RECORDED = "hasty", "assistant"
 _MARKER = ".dao-demo.json"
 
 
@@ -43,6 +43,7 @@ class DemoResult(BaseModel):
     runs: list[RunOverview]
     site: BuiltSite
     sql: Report
+    recorded: Report
 
 
 def run_demo(out: Path, progress: Progress = SILENT) -> DemoResult:
@@ -73,9 +74,9 @@ def run_demo(out: Path, progress: Progress = SILENT) -> DemoResult:
         compare_runs([str(runs_dir.resolve() / name) for name in pair], runs_dir, save=True)
     export_pack(RunFolder(runs_dir / _REVIEWED), WITH_GOLD)
     site = build_site(find_runs(runs_dir), SiteOptions(out / "site", runs_dir=runs_dir), progress)
-    return DemoResult(
-        runs_dir=runs_dir, runs=runs, site=site, sql=_report_on_queries(examples / "sql", out / "sql", progress)
-    )
+    sql = _report_on_queries(examples / "sql", out / "sql", progress)
+    recorded = _report_on_the_recording(examples / "sql", out / "recorded", progress)
+    return DemoResult(runs_dir=runs_dir, runs=runs, site=site, sql=sql, recorded=recorded)
 
 
 def _report_on_queries(example: Path, out: Path, progress: Progress) -> Report:
@@ -84,6 +85,16 @@ def _report_on_queries(example: Path, out: Path, progress: Progress) -> Report:
     predictions = [example / "draft.txt", example / "revised.jsonl"]
     site = SiteOptions(out / "site", "Example queries, with planted mistakes")
     return report(predictions, out / "runs", site, EvaluationOptions(dataset), progress)
+
+
+def _report_on_the_recording(example: Path, out: Path, progress: Progress) -> Report:
+    """Only what the model did is stored. It is scored, explained and audited here."""
+    run = out / "runs" / _RECORDED
+    shutil.rmtree(run, ignore_errors=True)
+    shutil.copytree(example / "recorded" / _RECORDED, run, copy_function=shutil.copyfile)
+    dataset = DatasetChoice(example / "hard_questions.csv", database=str(example / "flights.sqlite"))
+    site = SiteOptions(out / "site", "A real model's run, as it was recorded")
+    return report([run], out / "runs", site, EvaluationOptions(dataset), progress)
 
 
 def _review_and_rerun(run: RunFolder, review: Path, progress: Progress) -> list[RunOverview]:

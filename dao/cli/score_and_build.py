@@ -40,7 +40,8 @@ def demo(
     printing_runs.print_runs(result.runs)
     say(f"\nSee why each task failed: {command_line(result.runs_dir, 'show', result.runs[0].run_id)}")
     say(f"See whether guidance helped: {command_line(result.runs_dir, 'cohort', result.runs[0].run_id)}")
-    say(f"See queries scored against gold SQL: {result.sql.page.resolve().as_uri()}")
+    say(f"See queries with planted mistakes, scored against gold SQL: {result.sql.page.resolve().as_uri()}")
+    say(f"See a run that a real model made: {result.recorded.page.resolve().as_uri()}")
     say(f"Open {result.site.index.resolve().as_uri()}")
 
 

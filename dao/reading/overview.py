@@ -13,7 +13,7 @@ from dao.evaluation.summary import Summary
 from dao.metrics.metric import MetricSettings
 from dao.reading.audit import AuditSummary
 from dao.store.imports import StatedScore
-from dao.store.records import UNDER_WAY, Arm, GitState, RunStatus, StopCause
+from dao.store.records import ASSISTANT_AGENT, UNDER_WAY, Arm, GitState, RunStatus, StopCause
 from dao.store.run import RunFolder
 
 _STOP_REASONS = {
@@ -75,6 +75,8 @@ class RunOverview(BaseModel):
     """Of the agent's folder, when the run began."""
     cut_short: str | None = None
     """Completes “its source …”, for an import that is not a whole run."""
+    by_an_assistant: bool = False
+    """Through `dao mcp --solve`."""
     repeat_of: str | None = None
     """The name that stands for all the repeats of its group."""
 
@@ -145,6 +147,7 @@ def describe_run(
         audit=audit,
         stated_scores={name: one.stated for name, one in scores.items() if one.stated},
         cut_short=run.imported.cut_short if run.imported else None,
+        by_an_assistant=bool(run.config and run.config.metadata.agent_config.get("type") == ASSISTANT_AGENT),
         repeat_of=run.id.rpartition("-r")[0] or None if run.made_by and run.made_by.repeat else None,
         imported_from=run.imported.source_format if run.imported else None,
         imported_scores={name: one.mean for name, one in scores.items()},

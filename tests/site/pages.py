@@ -22,7 +22,7 @@ def rows_of(markup):
 
 
 def commands_on(site):
-    """In the order of the pages. Of those that differ only in their task, the first."""
+    """In the order of the pages. Of those that differ only in their run or task, the first."""
     found = {}
     for page in sorted(site.rglob("*.html")):
         for block in re.findall(
@@ -30,7 +30,7 @@ def commands_on(site):
         ):
             for line in html.unescape("".join(block)).splitlines():
                 if block[0] or not ONLY_NAMED.fullmatch(line):
-                    found.setdefault(re.sub(r"task_\d+", "", line), line)
+                    found.setdefault(re.sub(r"task_\d+|(?<=pack )\S+|(?<=verify )\w\S*", "", line), line)
     return list(found.values())
 
 

@@ -1,0 +1,1 @@
+with r as (select origin,dep_delay d,row_number() over(partition by origin order by dep_delay) n,count(*) over(partition by origin) c from flights where dep_delay is not null) select origin,avg(d) median_delay from r where n in ((c+1)/2,(c+2)/2) group by 1

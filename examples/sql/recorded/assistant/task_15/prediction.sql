@@ -1,0 +1,1 @@
+with w as (select origin,strftime('%s',date)/3600+hour-row_number() over(partition by origin order by date,hour) g from weather where precip>0), r as (select origin,count(*) n from w group by origin,g) select origin,max(n) from r group by 1

@@ -1,0 +1,1 @@
+select count(*) from flights where dep_time is not null and arr_delay is null

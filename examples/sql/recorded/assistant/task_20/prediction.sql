@@ -1,0 +1,1 @@
+with c as (select carrier,count(*) n from flights group by 1), r as (select row_number() over(order by n desc,carrier) k,sum(n) over(order by n desc,carrier) s from c) select min(k) from r where s>=0.8*(select count(*) from flights)

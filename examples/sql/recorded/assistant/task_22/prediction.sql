@@ -1,0 +1,1 @@
+with r as (select distinct carrier,origin,dest from flights) select count(*) from (select 1 from r a join r b on a.origin=b.origin and a.dest=b.dest and a.carrier<b.carrier group by a.carrier,b.carrier having count(*)>=3)

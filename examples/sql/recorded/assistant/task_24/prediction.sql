@@ -1,0 +1,1 @@
+select origin,sum(max(dep_delay,0)) from flights group by 1

@@ -1,0 +1,1 @@
+with f as (select origin,strftime('%s',date)/60+sched_dep_time/100*60+sched_dep_time%100 m from flights) select max(n) from (select count(*) over(partition by origin order by m range between current row and 59 following) n from f)

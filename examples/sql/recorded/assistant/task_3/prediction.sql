@@ -1,0 +1,1 @@
+with f as (select origin,date,sched_dep_time/100*60+sched_dep_time%100 m from flights), g as (select origin,m-lag(m) over(partition by origin,date order by m) gap from f) select origin,max(gap) from g group by 1

@@ -1,0 +1,1 @@
+with m as (select tailnum,sum(distance) d from flights where dep_time is not null and tailnum is not null group by 1) select tailnum,coalesce(manufacturer,'unknown') maker from m left join planes using(tailnum) where d=(select max(d) from m)

@@ -1,0 +1,1 @@
+select origin,date,hour from weather where temp=(select min(temp) from weather)

@@ -1,0 +1,1 @@
+select count(distinct case when manufacturer like 'AIRBUS%' then 'AIRBUS' when manufacturer like 'CANADAIR%' then 'CANADAIR' when manufacturer like 'MCDONNELL DOUGLAS%' then 'MCDONNELL DOUGLAS' else manufacturer end) from planes

@@ -1,0 +1,2 @@
+name: tester
+model: {provider: scripted, script: script.yaml}
