@@ -130,4 +130,7 @@ def test_the_demo_works_from_the_wheel_outside_the_checkout(tmp_path):
     assert "Made by an AI assistant" in recorded and "scripted" not in recorded.lower() and "of 40 scored" in recorded
     commands = [line for site in ("site", "sql/site", "recorded/site") for line in commands_on(demo / site)]
     assert {"run", "pack", "verify", "review"} <= {line.split()[1] for line in commands}
-    run_all(Project(tmp_path), [line for line in commands if line != "dao demo"])
+    run_all(
+        Project(tmp_path),
+        [line.replace("DIR", str(demo / "examples/nycflights")) for line in commands if line != "dao demo"],
+    )

@@ -25,8 +25,10 @@ def test_every_notice_gives_its_sentence_the_arguments_that_it_needs():
         if isinstance(call.args[0], ast.Constant)
     ]
     assert len(given) > 50
+    needed = {code: set(re.findall(r"{(\w+)}", sentence)) for code, sentence in SENTENCES.items()}
+    # The site puts `run` into the command that a notice advises.
     assert [
-        code for code, names in given if code != "joined" and names != set(re.findall(r"{(\w+)}", SENTENCES[code]))
+        code for code, names in given if code != "joined" and names not in (needed[code], {*needed[code], "run"})
     ] == []
 
 

@@ -6,10 +6,12 @@ from pathlib import Path
 
 from dao.commands import Commands
 from dao.notices import Notice, worded
+from dao.store import names
+from dao.store.run import RunFolder
 
 # What a notice may advise, with the flags that complete it.
 _ADVICE: dict[str, Sequence[str]] = {
-    **{f"dao {name}": () for name in ("audit", "cohort", "eval", "explain", "resume", "show")},
+    **{f"dao {name}": () for name in ("audit", "cohort", "explain", "resume", "show")},
     "dao explain --replay": ["--replay"],
     "dao explain --seconds N": ["--seconds", "60"],
 }
@@ -29,6 +31,12 @@ class SiteCommands:
     def repeat(self, run_id: str, *flags: str) -> str:
         return self.commands.line("run", flags=["--from-snapshot", self.folders[run_id], *flags])
 
+    def score(self, run_id: str) -> str:
+        """DIR stands for the dataset, where the run doesn't know its own."""
+        run = RunFolder(self.folders[run_id])
+        knows_it = (run.made_by and run.made_by.dataset) or (run.path / names.EVALUATION).exists()
+        return self("eval", run_id, flags=[] if knows_it else ["--dataset", "DIR"])
+
     def completed(self, message: str, run_id: str | None = None) -> str:
         """A notice, with its run and the runs folder in the commands that it advises."""
         if not isinstance(message, Notice) or self.is_in_a_zip:
@@ -39,4 +47,5 @@ class SiteCommands:
         if (run_id := message.arguments.get("run", run_id)) not in self.folders:
             return message
         lines = {advice: self(advice.split()[1], run_id, flags=flags) for advice, flags in _ADVICE.items()}
+        lines["dao eval"] = self.score(run_id)
         return worded(message, {f"`{advice}`": f"`{line}`" for advice, line in lines.items() if "`" not in line})

@@ -40,10 +40,11 @@ def test_the_example_scores_on_postgresql_as_on_sqlite(postgresql, project):
     postgresql.run(f"CREATE ROLE reader LOGIN PASSWORD '{PASSWORD}' IN ROLE pg_read_all_data")
     files, found = [EXAMPLE / "draft.txt", EXAMPLE / "revised.jsonl"], {}
     for name, database in ("file", EXAMPLE / "flights.sqlite"), ("server", postgresql.url("flights", "reader")):
-        folders = {"runs_dir": project.root / name, "out": project.root / f"{name}-site"}
-        found[name] = [
-            run.tasks() for run in dao.report(files, EXAMPLE / "questions.csv", database=database, **folders)
-        ]
+        project.dao("import", *files, "--dataset", EXAMPLE / "questions.csv", "--database", database, "--runs", name)
+        runs = [dao.open_run(file.stem, project.root / name) for file in files]
+        for run in runs:
+            run.evaluate(database=database)
+        found[name] = [run.tasks() for run in runs]
     assert [int(tasks.final_score.sum()) for tasks in found["server"]] == [8, 21]
     assert [list(tasks.root_cause) for tasks in found["server"]] == [list(tasks.root_cause) for tasks in found["file"]]
     assert 'column "temperature" does not exist' in found["server"][0].diagnosis[6]
