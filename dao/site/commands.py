@@ -31,11 +31,13 @@ class SiteCommands:
     def repeat(self, run_id: str, *flags: str) -> str:
         return self.commands.line("run", flags=["--from-snapshot", self.folders[run_id], *flags])
 
+    def knows_dataset(self, run_id: str) -> bool:
+        run = RunFolder(self.folders[run_id])
+        return bool(run.made_by and run.made_by.dataset) or (run.path / names.EVALUATION).exists()
+
     def score(self, run_id: str) -> str:
         """DIR stands for the dataset, where the run doesn't know its own."""
-        run = RunFolder(self.folders[run_id])
-        knows_it = (run.made_by and run.made_by.dataset) or (run.path / names.EVALUATION).exists()
-        return self("eval", run_id, flags=[] if knows_it else ["--dataset", "DIR"])
+        return self("eval", run_id, flags=[] if self.knows_dataset(run_id) else ["--dataset", "DIR"])
 
     def completed(self, message: str, run_id: str | None = None) -> str:
         """A notice, with its run and the runs folder in the commands that it advises."""
@@ -44,7 +46,8 @@ class SiteCommands:
         if message.code == "joined":
             parts = (self.completed(part, run_id) for part in message.arguments["parts"])
             return str(message.arguments["separator"]).join(parts)
-        if (run_id := message.arguments.get("run", run_id)) not in self.folders:
+        run_id = message.arguments.get("run", run_id)
+        if run_id is None or run_id not in self.folders:
             return message
         lines = {advice: self(advice.split()[1], run_id, flags=flags) for advice, flags in _ADVICE.items()}
         lines["dao eval"] = self.score(run_id)

@@ -45,7 +45,6 @@ def write_run_page(cache: BuildCache, run: RunFolder, brief: RunBrief, compariso
         tool_errors=reader.tool_errors[:_SHOWN_PATTERNS],
         statuses=Counter(task.state for task in brief.tasks),
         figures=RunFigures(reader, overview.summary),
-        has_dataset=bool(run.made_by and run.made_by.dataset),
         events=events[:_SHOWN_EVENTS],
         later_events=len(events[_SHOWN_EVENTS:]),
         blind_spots=blind_spots(reader.rows, reader.scripted),
