@@ -45,10 +45,11 @@ SENTENCES = {
     "other_rules": "the scoring rules differ",
     "other_settings": "the scorer's settings differ",
     # Comparisons and the gate
-    "score_both": "Score both sides in one <`dao eval`>.",
+    "score_both": "Score both sides in one <`dao eval`>, and give it <--dataset DIR>.",
     "rerun_is_no_test": "{caution} Only guided against control, in <`dao cohort`>, can tell a gain from chance.",
     "score_first": "{reason}. Run <`dao eval`> first.",
-    "one_sided_tasks": "Tasks that only one side has are left out. Scored with <--all-tasks>, they would count as 0.",
+    "one_sided_tasks": "Tasks that only one side has are left out. To count them as 0, run <`dao eval`> with "
+    "<--all-tasks>.",
     "no_plan": "{run} has no rerun plan. Make one with <`dao rerun plan`>.",
     "no_control": "No control was run for {plans}. {caution} Add <--control> to the next rerun.",
     "task_needs_two_runs": "<--task> compares the traces of two single runs. Name one run on each side.",

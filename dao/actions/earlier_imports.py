@@ -37,7 +37,7 @@ class ImportedRun(NamedTuple):
             _is_same_file(self.earlier, record) or (before and bool(before.dataset) != bool(record.dataset))
         ):
             return f"{made} It is a new run, since the questions are not those of {self.earlier.id}."
-        return f"{made} It is a new run, since {source} is not what {self.earlier.id} was made of."
+        return f"{made} It is a new run, since {source} has changed. {self.earlier.id} stays as it was."
 
 
 def earlier_imports(runs_dir: Path, origin: ImportOrigin, run_id: str, is_exact: bool) -> list[RunFolder]:

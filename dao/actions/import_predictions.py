@@ -33,6 +33,8 @@ def predicted_tasks(path: Path, dataset: Dataset, progress: Progress) -> Iterato
     found = [_found(origin, path, task, file.by_task[task.id]) for task in tasks if task.id in file.by_task]
     if empty := [task.trace.task_id for task in found if task.trace.status == "failed"]:
         progress.warn(f"{path.name}: {count(len(empty), 'prediction')} left empty, for {listing(empty)}.")
+    if absent := [task.id for task in tasks if task.id not in file.by_task]:
+        progress.warn(f"{path.name} has no prediction for {listing(absent, 5)}.")
     return iter(found)
 
 

@@ -28,6 +28,8 @@ class Report(BaseModel):
     folders: list[Path]
     imports: list[str]
     """What became of each file."""
+    earlier: dict[str, str] = {}
+    """For each run of a file that has changed, the run that the file gave before."""
     site: BuiltSite
     page: Path
 
@@ -68,6 +70,7 @@ def report(
         runs=overviews,
         folders=[run.path for run in named],
         imports=[one.outcome for one in imported],
+        earlier={one.run.id: one.earlier.id for one in imported if one.is_new and one.earlier},
         site=built,
         page=page,
     )

@@ -10,6 +10,7 @@ from dao.actions.extra_metrics import apply_metrics, has_extra_metrics
 from dao.config.agent import AgentConfig
 from dao.datasets.dataset import Dataset, dataset_digest
 from dao.datasets.layouts import DatasetChoice
+from dao.datasets.question_sheet import QuestionSheet
 from dao.errors import DaoError, FileError, tolerating_damage
 from dao.evaluation.gold_results import GoldResults, gold_results
 from dao.evaluation.run import Scoring, draft_evaluation
@@ -70,6 +71,8 @@ class EvaluationOptions:
         """The one that was named, if any. Raises for settings that would fail on every run."""
         metric = find_metric(self.metric) if self.metric and self.may_import else None
         dataset = self.dataset.open() if self.dataset.names_tasks else None
+        if isinstance(dataset, QuestionSheet):
+            dataset.refuse_unread_gold()
         if dataset:
             settings_for(metric or find_metric(dataset.default_metric), dataset, self)
         return dataset

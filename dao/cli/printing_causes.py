@@ -9,7 +9,7 @@ from dao.evaluation.explanations import Explanation
 from dao.evaluation.tool_errors import ErrorPattern
 from dao.reading.explained import ExplainedRun
 from dao.store.masking import excerpt
-from dao.wording import listing
+from dao.wording import count, listing
 
 _MOST_EXAMPLES, _MOST_PATTERNS = 5, 5
 
@@ -24,6 +24,8 @@ def print_causes(ranking: CauseRanking, most: int | None = None) -> None:
     print_section(
         ["Cause" if is_checked else "Cause, by rule", "Tasks", "Score lost", *["Repaired", "Which"] * is_checked], rows
     )
+    if most and (rest := ranking.causes[most:]):
+        say(f"And {count(len(rest), 'more cause')}, in {count(sum(one.count for one in rest), 'task')}.", "dim")
     if ranking.scale:
         say(f"The score lost is {ranking.scale}.", "dim")
 

@@ -72,8 +72,8 @@ def _lead(candidates: Sequence[Place], saved: Sequence[Sides]) -> tuple[Place, s
         return in_order_of_time(candidates)[-1], "it is the newest full run"
     for _, ids in reversed(saved):
         if place := next((place for place in candidates if {*ids} & {*place.ids}), None):
-            return place, "not every run says when it ran, and a comparison was saved for this one"
-    return candidates[0], "not every run says when it ran, and this one ranks first"
+            return place, "a comparison was saved for it, and dao can't tell which run is the newest"
+    return candidates[0], "it ranks first, and dao can't tell which run is the newest"
 
 
 def _passed_over(runs: Sequence[RunOverview], places: Sequence[Place], lead: Place) -> list[str]:

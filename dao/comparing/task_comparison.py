@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
+from functools import partial
 from itertools import zip_longest
 from typing import Literal
 
@@ -14,15 +15,17 @@ from dao.comparing.pairing import TaskResult, pair_tasks
 from dao.comparing.verdicts import SCRIPTED
 from dao.errors import DaoError, FileError
 from dao.metrics.columns import ColumnsMatcher
+from dao.metrics.result_matching import verdict_on
 from dao.notices import Notice, TextOrNotice
 from dao.reading.reader import RunReader, prediction_table
 from dao.reading.steering import SteeringTerms
 from dao.review.points import step_summary
 from dao.store.files import digest_json
 from dao.store.masking import where_they_part
+from dao.tables.cells import normalise
 from dao.tables.comparison import compare
 from dao.tables.diff import Diff, make_diff
-from dao.tables.table import Table
+from dao.tables.table import Normaliser, Table
 from dao.traces.foreign_json import as_text
 from dao.traces.trace import Step, Trace
 
@@ -108,10 +111,9 @@ def compare_task(a: RunReader, b: RunReader, task_id: str) -> TaskComparison:
         )
         changed = b.answer_differs(task_id, a)
         if before and before.width:
-            after = after or Table([], [])
-            diff = make_diff(compare(before, after, ColumnsMatcher(0.0, False)(before, after)))
+            diff = _diff(before, after or Table([], []), b.cell_form(task_id, a))
         elif after and after.width:
-            diff = _all_extra(after)
+            diff = _diff(Table.from_rows(after.header, []), after, normalise)
     except FileError as error:
         missing.append(wording.sentence(f"unreadable: {error.portable}"))
     missing += [Notice("no_configuration", run=reader.id) for reader in (a, b) if reader.config is None]
@@ -164,10 +166,9 @@ def _side_by_side(one: Step | None, other: Step | None) -> AlignedSteps:
     return AlignedSteps(mark="same", a=_line(one), b=_line(other))
 
 
-def _all_extra(answer: Table) -> Diff:
-    """Against no answer at all."""
-    no_rows = Table.from_rows(answer.header, [])
-    return make_diff(compare(no_rows, answer, ColumnsMatcher(0.0, False)(no_rows, answer)))
+def _diff(before: Table, after: Table, form: Normaliser) -> Diff:
+    match = ColumnsMatcher(0.0, False) if form is normalise else partial(verdict_on, is_right=False, order=None)
+    return make_diff(compare(before, after, match(before, after)))
 
 
 def _score_change(result: TaskComparison) -> str:

@@ -155,6 +155,12 @@ class QuestionSheet:
     def stray_gold(self, keys: Sequence[str]) -> str:
         return f"has `{'` and `'.join(keys[:3])}`, which looks like gold and is not read; name it `sql` or `answer`"
 
+    def refuse_unread_gold(self) -> None:
+        """Scoring on a sheet whose only gold is under another name would replace scores with none."""
+        questions = self._content.questions.values()
+        if not any(one.queries or one.answer for one in questions) and (stray := columns_like_gold(questions)):
+            raise FileError(self.task_root, self.stray_gold(stray))
+
     def problems(self) -> Iterator[Problem]:
         questions = self._content.questions.values()
         if stray := columns_like_gold(questions):

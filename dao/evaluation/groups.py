@@ -62,9 +62,10 @@ def _score(group: str, rows: list[TaskMetrics]) -> GroupScore:
 
 
 def weakest_groups(found: dict[str, list[GroupScore]], most: int = 3) -> list[str]:
-    """A line for each way, such as `By database: car_1 0.58 on 92 tasks, …`."""
+    """A line for each way, such as `Scores by database: “car_1” 0.58 on 92 tasks, …`."""
     lines = []
     for way, groups in found.items():
-        parts = [f"{one_line(one.group, 60)} {score(one.score)} on {count(one.tasks, 'task')}" for one in groups[:most]]
-        lines.append(f"By {way}, the lowest first: {listing(parts, most, len(groups))}.")
+        parts = [f"“{one_line(it.group, 60)}” {score(it.score)} on {count(it.tasks, 'task')}" for it in groups[:most]]
+        lead = f"The lowest {most} of {len(groups):,} scores" if len(groups) > most else "Scores"
+        lines.append(f"{lead} by {way}: {listing(parts, most)}.")
     return lines

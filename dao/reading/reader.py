@@ -32,7 +32,8 @@ from dao.store.events import Event
 from dao.store.records import UNDER_WAY, RunConfig, SourcePlan
 from dao.store.run import RunFolder
 from dao.tables.cells import normalise
-from dao.tables.table import Table
+from dao.tables.results import exact_form
+from dao.tables.table import Normaliser, Table
 
 if TYPE_CHECKING:
     from dao.reading.review import EntryFilter, ReviewRecord
@@ -281,15 +282,22 @@ class RunReader:
         terms = steering_terms(self.run.origin.guidance[task_id], *traces)
         return terms.without_words() if terms and task_id in self.secret else terms
 
+    def cell_form(self, task_id: str, other: "RunReader") -> Normaliser:
+        """How two answers are compared: as the columns metric does, or exactly where their scores tell them apart."""
+        scores = {reader.tasks[task_id].final_score for reader in (self, other)}
+        return exact_form if len(scores - {None}) > 1 else normalise
+
     def answer_differs(self, task_id: str, other: "RunReader") -> bool:
-        """In its values, as the columns metric reads them. Raises FileError if a prediction can't be read."""
+        """In its values. Raises FileError if a prediction can't be read."""
+        form = self.cell_form(task_id, other)
         attempts = [reader._whole_attempt(task_id) for reader in (self, other)]
         ours, theirs = map(prediction_table, attempts)
         if ours and theirs:
-            return _values(ours) != _values(theirs)
+            return _values(ours, form) != _values(theirs, form)
         ours, theirs = ours or self.query_result(task_id), theirs or other.query_result(task_id)
         if ours and theirs:
-            return _values(ours) != _values(theirs) or self.tasks[task_id].pred_rows != other.tasks[task_id].pred_rows
+            heights = {reader.tasks[task_id].pred_rows for reader in (self, other)}
+            return _values(ours, form) != _values(theirs, form) or len(heights) > 1
         return bool(ours or theirs) or attempts[0].read_query() != attempts[1].read_query()
 
     def queries(self, task_id: str) -> tuple[str | None, str | None]:
@@ -392,9 +400,9 @@ class ReaderCache:
         return self._readers[run.path, run.id]
 
 
-def _values(table: Table | None) -> object:
+def _values(table: Table | None, form: Normaliser) -> object:
     """Names and the order of rows don't count."""
-    columns = [table.normalised(column, normalise) for column in range(table.width)] if table else []
+    columns = [table.normalised(column, form) for column in range(table.width)] if table else []
     return table and (table.width, sorted(zip(*columns, strict=True)))
 
 

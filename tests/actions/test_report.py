@@ -1,6 +1,7 @@
 """`dao report`, and what follows it. The agents' replies are scripted."""
 
 import json
+import re
 import shutil
 import sqlite3
 import sys
@@ -33,6 +34,7 @@ def reported(_reported, tmp_path):
 def test_it_prints_each_score_with_three_causes_and_the_pages_show_the_queries(_reported):
     project, said = _reported
     assert "draft scores 0.33 on 24 tasks" in said and "Duplicate rows" in said and "Empty table" not in said
+    assert re.search(r"And \d+ more causes, in \d+ tasks", said)
     page = project.page("task_14", "draft")
     assert '<mark class="dao-missing">flights</mark>' in page and "− only gold" in page
     assert (
@@ -58,7 +60,8 @@ def test_the_same_file_changes_nothing_and_a_changed_one_makes_a_new_run(reporte
     assert state() == before
     write(reported.root / "draft.txt", "\n".join([lines[0].replace("jfk", "JFK"), *lines[1:]]))
     said = reported.dao("report", "draft.txt", *FLAGS).stdout
-    assert "Imported draft-2: 24 tasks. It is a new run, since draft.txt is not what draft was made of" in said
+    assert "Imported draft-2: 24 tasks. It is a new run, since draft.txt has changed. draft stays as it was." in said
+    assert "Next: dao compare draft draft-2" in said
     assert "9 perfect" in said and state().items() > before.items()
     assert "as draft-2" in reported.dao("import", "draft.txt", "--dataset", "questions.csv").stdout
     assert (
@@ -109,7 +112,7 @@ def test_compare_gate_ask_and_python(reported):
     assert "same values" in reported.dao("compare", "draft", "revised", "--task", "task_4").stdout
     reported.dao("gate", "revised", "--baseline", "draft")
     reported.dao("gate", "draft", "--min-score", "0.5", status=1)
-    assert "joins 0.00 on 3 tasks" in reported.dao("ask", "what is the score by tag?", "--run", "draft").stdout
+    assert "“joins” 0.00 on 3 tasks" in reported.dao("ask", "what is the score by tag?", "--run", "draft").stdout
     said = reported.dao("ask", "expected vs actual for task_1", "--run", "draft").stdout
     assert "'jfk'" in said and "'JFK'" in said and "task_1/prediction.sql" in said
     run = dao.open_run(reported.runs / "draft")
@@ -140,7 +143,7 @@ async def test_an_assistant_reads_both_queries_and_scores_again(reported):
     async with in_process(reported) as assistant:
         task = await assistant("get_task", run_id="draft", task_id="task_1")
         assert (task["sql"][-5:], task["gold_sql"][-5:]) == ("'jfk'", "'JFK'")
-        assert "planes 0.00 on 2 tasks" in (await assistant("get_run", run_id="draft"))["weakest"][0]
+        assert "“planes” 0.00 on 2 tasks" in (await assistant("get_run", run_id="draft"))["weakest"][0]
         scored = await assistant("evaluate_run", run_id="draft", metric="spider", keep_distinct=True)
         assert "DISTINCT kept" in scored["runs"][0]["scoring"]
 
@@ -253,3 +256,25 @@ def test_one_bad_file_makes_no_run(project):
     assert "has 1 prediction" in project.dao("report", "good.csv", "bad.txt", "--dataset", "q.jsonl", status=2).stderr
     assert "with --dataset" in project.dao("report", "good.csv", status=2).stderr and dao.list_runs(project.runs) == []
     assert "good scores 0.50" in project.dao("report", "good.csv", "--dataset", "q.jsonl").stdout
+
+
+def test_a_sheet_whose_gold_has_another_name_replaces_no_score(reported):
+    before = files_under(reported.runs)
+    write(reported.root / "answers.csv", "Question,Expected Answer\nHow many?,3\n")
+    said = reported.dao("report", "draft", "--dataset", "answers.csv", status=2).stderr
+    assert "`expected_answer`, which looks like gold" in said and files_under(reported.runs) == before
+
+
+def test_a_missing_filter_a_missing_row_and_a_rounded_answer_are_called_that(project):
+    members = "('Leeds', 1, 1.125), ('Leeds', 0, 2.25), ('Leeds', 1, 3), ('York', 1, 4)"
+    sqlite_file(project.root / "m.db", ["CREATE TABLE m (city, active, fee)", f"INSERT INTO m VALUES {members}"])
+    in_leeds, mean = "SELECT count(*) FROM m WHERE city = 'Leeds'", "SELECT avg(fee) FROM m"
+    rows = f"a,How many active members live in Leeds?,{in_leeds} AND active = 1\nb,Mean fee?,{mean}\nc,One?,SELECT 1\n"
+    write(project.root / "q.csv", f"id,question,sql\n{rows}")
+    write(project.root / "one.csv", f"id,sql\na,{in_leeds}\nb,{mean}\n")
+    write(project.root / "two.csv", 'id,sql\nb,"SELECT round(avg(fee), 2) FROM m"\n')
+    said = project.dao("report", "one.csv", "two.csv", "--dataset", "q.csv", "--database", "m.db").stderr
+    assert "one.csv has no prediction for c." in said
+    assert "lacks the condition `active = 1`" in project.dao("explain", "one", "a").stdout
+    compared = project.dao("compare", "one", "two", "--task", "b").stdout
+    assert "The answer changed." in compared and "2.59 (A: 2.59375)" in compared

@@ -26,6 +26,7 @@ SHOWN_FAULTS: tuple[Rule, ...] = (
     names.misspelt_name,
     names.name_taken_for_text,
     dialect.other_dialect,
+    dialect.missing_by,
     scopes.aggregate_in_where,
     literals.literal_spelling,
     conditions.null_comparison,

@@ -120,6 +120,9 @@ def _with_gold_sql(task: FailedTask, draft: Draft, gold: Outline) -> tuple[Repai
     # Gold may only be built in another way, where a rule knows the fault by name. That search mustn't cost the repair.
     draft.judge.until = time.monotonic() + session.seconds_left / 3 if best else math.inf
     blind = (one for one in blind_repairs(draft, least=Support.PLAUSIBLE) if _fits(task, one) and clauses_of(one) <= 2)
+    if best and best[1] == "agrees" and all(change.kind == "missing_condition" for change in best[0]):
+        # A filter can be folded into what is selected, as in sum(active), which only disguises it.
+        blind = (one for one in blind if any(change.clause != "select" for change in one))
     for repair in islice(blind, _MOST_CHECKS):
         is_plainer = best is None or best[1] == "parts" or _size(repair) <= max(_size(best[0]), 2 * _FEW_WORDS)
         if is_plainer and check(repair) == "agrees":

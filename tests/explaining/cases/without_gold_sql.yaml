@@ -214,6 +214,11 @@
   query: SELECT TOP 2 days FROM loans WHERE EXTRACT(MONTH FROM returned) = 1 AND reader ILIKE '%a%' ORDER BY days
   repaired: SELECT days FROM loans WHERE CAST(strftime('%m', returned) AS INTEGER) = 1 AND reader LIKE '%a%' ORDER BY days
   cause: other_dialect
+- rule: missing_by
+  query: SELECT genre, count(*) AS "order" FROM books GROUP genre order genre
+  repaired: SELECT genre, count(*) AS "order" FROM books GROUP BY genre order BY genre
+  cause: query_error
+  says: "`GROUP` lacks its `BY`"
 - rule: name_taken_for_text
   query: SELECT "PenName" FROM authors
   repaired: SELECT pen_name FROM authors

@@ -1,4 +1,4 @@
-"""SQL of another database than the one that it ran on."""
+"""SQL that the database doesn't speak: that of another one, or a slip of grammar."""
 
 from collections.abc import Iterator
 
@@ -16,6 +16,16 @@ def other_dialect(draft: Draft) -> Iterator[Candidate]:
     if draft.result is None and (
         changes := [*_top(draft), *(_for_sqlite(draft) if draft.data.dialect == "sqlite" else ())]
     ):
+        yield candidate(Support.SHOWN, *changes)
+
+
+def missing_by(draft: Draft) -> Iterator[Candidate]:
+    changes = [
+        draft.insert_after("query_error", place, " BY", f"{quoted_code(term.value)} lacks its `BY`")
+        for place, term in draft.own_terms()
+        if draft.query.sql[term.start : term.end].casefold() in ("group", "order")
+    ]
+    if draft.result is None and changes:
         yield candidate(Support.SHOWN, *changes)
 
 
