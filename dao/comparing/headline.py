@@ -73,7 +73,7 @@ def _lead(candidates: Sequence[Place], saved: Sequence[Sides]) -> tuple[Place, s
     for _, ids in reversed(saved):
         if place := next((place for place in candidates if {*ids} & {*place.ids}), None):
             return place, "a comparison was saved for it, and dao can't tell which run is the newest"
-    return candidates[0], "it ranks first, and dao can't tell which run is the newest"
+    return candidates[0], "it ranks first on its dataset, and dao can't tell which run is the newest"
 
 
 def _passed_over(runs: Sequence[RunOverview], places: Sequence[Place], lead: Place) -> list[str]:

@@ -130,7 +130,8 @@ def _of_sheet(path: Path, tasks: list[Task]) -> PredictionFile:
         n for n in ("sql", "query", "answer") if n in columns
     ]
     if not chosen:
-        raise NoHeaderError(path, "has no `sql` or `answer` in any row")
+        chats = "; to be read as conversations, it needs one on each line, or a name that ends in .json"
+        raise NoHeaderError(path, "has no `sql` or `answer` in any row" + chats * ("messages" in columns))
     answers, queries = (
         [name for name in chosen if name.endswith("answer")],
         [name for name in chosen if not name.endswith("answer")],

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import replace
+from functools import partial
+from unicodedata import normalize
 
 from dao.metrics.metric import Case, Metric
 from dao.metrics.prose.lists import read_row, read_rows
@@ -52,8 +54,9 @@ def _read(case: Case, text: str) -> Reading:
     # The rows of a table are read as the items of a list.
     if lines := _table_lines(text):
         text = _TABLE_LINE.sub("", text) + "".join(f"\n- {': '.join(cells)}" for cells in lines[1:])
-    reply = Reply(text, case.question or "")
-    rows = [[Wanted(cell.strip(), tolerance, gold.values is not None) for cell in row] for row in gold.rows()]
+    composed = partial(normalize, "NFC")  # macOS often stores an accent apart from its letter.
+    reply = Reply(composed(text), composed(case.question or ""))
+    rows = [[Wanted(composed(cell.strip()), tolerance, gold.values is not None) for cell in row] for row in gold.rows()]
     if not any(cell.cell for row in rows for cell in row):
         is_right = _NOTHING_FOUND.match(reply.text) and not reply.doubts
         return Reading("right", "It finds nothing, as gold does.") if is_right else Reading("unclear", "Gold is empty.")

@@ -85,7 +85,10 @@ def test_a_name_is_no_date_and_each_dataset_has_its_heading(project):
     project.attempt(prediction="a\n1\n", run="d")
     project.evaluate("d")
     text = overview(project)
-    assert "it ranks first, and dao can't tell which run is the newest. It is held against a, the next in rank." in text
+    assert (
+        "it ranks first on its dataset, and dao can't tell which run is the newest. It is held against a, the next in rank."
+        in text
+    )
     assert sorted({*re.findall(r"\b(\w) against (\w)\b", text)}) == [("a", "c"), ("b", "a")]
     assert "over time" not in text
     listed = text_of(article(project.site / "runs/index.html"))

@@ -12,12 +12,11 @@ from dao.store.checkpoints import Checkpoint, Intervention, Plan, PlanDelta
 from dao.store.records import now, write_record
 from tests.conftest import need
 from tests.explaining.library import explain_queries
-from tests.project import ACCEPT, ANSWER_ONE, PLAN, ROOT, Project, call, kit_step, kit_trace
-from tests.site.browsing import drawn_charts, watched_page
+from tests.project import ACCEPT, ANSWER_ONE, PLAN, Project, call, kit_step, kit_trace
+from tests.site.browsing import AXE, NO_AXE, drawn_charts, serious_violations, watched_page
 
 HOSTILE = "</script><img src=x onerror=window.ran=1> {{ 7*7 }} [a](javascript:ran=1) DAOSLOT_title `<b>`"
 HOSTILE_ID = "<img src=x onerror=window.ran=1> {{ 7*7 }} #?%41 '数据"
-AXE = ROOT / ".venv/axe/node_modules/axe-core/axe.min.js"
 
 
 @pytest.fixture(scope="module")
@@ -250,7 +249,7 @@ def test_text_and_figures_need_no_javascript(browser, site):
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_axe_finds_nothing_serious(browser, site, scheme):
-    need(AXE.exists(), "axe-core is not installed: `make test` does that with npm")
+    need(AXE.exists(), NO_AXE)
     kinds = [
         "index.html",
         "*/index.html",
@@ -262,24 +261,5 @@ def test_axe_finds_nothing_serious(browser, site, scheme):
         "tasks/task_1/*.html",
     ]
 
-    def audit(chromium):
-        found = []
-        with chromium.new_context(color_scheme=scheme) as context:
-            page = context.new_page()
-            for path in (path for kind in kinds for path in sorted(site.glob(kind))):
-                page.goto(path.as_uri())
-                page.evaluate(
-                    "() => document.querySelectorAll('.dao-deeper').forEach(part => part.classList.remove('dao-deeper'))"
-                )
-                page.evaluate(AXE.read_text("utf-8"))
-                result = page.evaluate(
-                    "() => axe.run({preload: false, resultTypes: ['violations']}).then(all => all.violations)"
-                )
-                found += (
-                    (path.name, one["id"], one["nodes"][0]["html"][:150])
-                    for one in result
-                    if one["impact"] in ("serious", "critical")
-                )
-        return found
-
-    assert browser(audit) == []
+    addresses = [path.as_uri() for kind in kinds for path in sorted(site.glob(kind))]
+    assert browser(partial(serious_violations, addresses, scheme)) == []

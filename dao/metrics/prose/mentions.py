@@ -73,7 +73,7 @@ class Mention:
 
 
 def folded(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(normalize("NFC", text).casefold().split())
 
 
 def dates_in(text: str, year: int | None = None) -> list[Mention]:
