@@ -49,6 +49,7 @@ class SiteCommands:
         run_id = message.arguments.get("run", run_id)
         if run_id is None or run_id not in self.folders:
             return message
-        lines = {advice: self(advice.split()[1], run_id, flags=flags) for advice, flags in _ADVICE.items()}
+        advised = (advice for advice in _ADVICE if advice in message)
+        lines = {advice: self(advice.split()[1], run_id, flags=_ADVICE[advice]) for advice in advised}
         lines["dao eval"] = self.score(run_id)
         return worded(message, {f"`{advice}`": f"`{line}`" for advice, line in lines.items() if "`" not in line})

@@ -2,7 +2,7 @@
 
 import html
 import os
-from collections.abc import Callable
+from collections.abc import Callable, MutableMapping
 from contextlib import suppress
 from functools import lru_cache
 from importlib.metadata import version
@@ -11,7 +11,7 @@ from typing import Any, cast
 
 from jinja2 import BytecodeCache, Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined, Template
 from jinja2.compiler import CodeGenerator, Frame
-from jinja2.nodes import CondExpr, Const, Getattr
+from jinja2.nodes import CondExpr, Const, Expr, Getattr
 from jinja2.runtime import Context
 from markupsafe import Markup, escape
 
@@ -66,7 +66,7 @@ class _DirectContext(Context):
 
 
 class _DirectCode(CodeGenerator):
-    """Compiles the two commonest expressions to quicker code of the same meaning."""
+    """Compiles the commonest expressions to quicker code of the same meaning."""
 
     def visit_Getattr(self, node: Getattr, frame: Frame) -> None:
         """Only in a plain dict may `a.b` be a key."""
@@ -78,9 +78,30 @@ class _DirectCode(CodeGenerator):
         """Without `else`, it is empty text and not a new Undefined."""
         super().visit_CondExpr(CondExpr(node.test, node.expr1, node.expr2 or Const("")), frame)
 
+    def _output_child_pre(self, node: Expr, frame: Frame, finalize: Any) -> None:
+        if _is_own_wording(node):
+            self.write("(")
+        else:
+            super()._output_child_pre(node, frame, finalize)
+
+
+def _is_own_wording(node: Expr | None) -> bool:
+    """A choice between texts of the template that have nothing to escape, such as `" dao-failed" if failed`."""
+    if isinstance(node, CondExpr):
+        return _is_own_wording(node.expr1) and _is_own_wording(node.expr2)
+    return node is None or (
+        isinstance(node, Const) and type(node.value) is str and _safe_text(node.value) == node.value
+    )
+
+
+class _Templates(Environment):
+    def make_globals(self, own: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """A plain dict, since every import in every page walks it. So set the globals before loading a template."""
+        return {**self.globals, **(own or {})}
+
 
 def page_templates() -> Environment:
-    templates = Environment(
+    templates = _Templates(
         loader=FileSystemLoader(bundled("site_templates") / "pages"),
         autoescape=True,
         undefined=StrictUndefined,

@@ -28,6 +28,8 @@ class Timeline(NamedTuple):
 
 def timeline_of(steps: Sequence[Step]) -> Timeline:
     """By the clock where the steps say when they began, so that what ran at once lies in different lanes."""
+    if any(step.started is None for step in steps):
+        return _in_a_row(steps)
     times = [
         (start, start + (seconds or 0), number, is_a_call)
         for number, step in enumerate(steps)
@@ -37,7 +39,7 @@ def timeline_of(steps: Sequence[Step]) -> Timeline:
         )
         if start is not None
     ]
-    if any(step.started is None for step in steps) or not (total := max((end for _, end, *_ in times), default=0)):
+    if not (total := max((end for _, end, *_ in times), default=0)):
         return _in_a_row(steps)
     bars: list[list[Bar]] = [[] for _ in steps]
     free_from: list[float] = []

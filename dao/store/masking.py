@@ -59,9 +59,10 @@ def mask(text: str) -> str:
         return text
     masked, lower = redact_urls(text), text.lower()
     for pattern, replacement, hints in _MASKS:
-        # A search for one character is quicker still.
-        if any(hint[-1] in lower and hint in lower for hint in hints):
-            masked = pattern.sub(replacement, masked)
+        for hint in hints:
+            if hint[-1] in lower and hint in lower:  # A search for one character is quicker still.
+                masked = pattern.sub(replacement, masked)
+                break
     return text if masked == text else masked  # A notice keeps its fields.
 
 
