@@ -93,6 +93,9 @@ def test_the_demo_works_from_the_wheel_outside_the_checkout(tmp_path):
     assert f"Open {(demo / 'site/index.html').as_uri()}" in run(tmp_path / "new/bin/dao", "demo")
     assert (stale.exists(), mine.exists()) == (False, True)
 
+    sheet, database = (EXAMPLES / "sql" / name for name in ("questions.csv", "flights.sqlite"))
+    report = ["report", EXAMPLES / "sql/draft.txt", "--dataset", sheet, "--database", database]
+    assert "draft scores 0.33 on 24 tasks" in run(tmp_path / "new/bin/dao", *report)
     assert "Wrote mine/.github/workflows/dao.yml" in run(tmp_path / "new/bin/dao", "init", "mine")
     assert "triage" in run(tmp_path / "new/bin/dao", "decide", "list")
 
