@@ -68,7 +68,7 @@ def browser():
 
     with ThreadPoolExecutor(1) as thread:
         playwright = thread.submit(lambda: sync_playwright().start()).result()
-        flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-gpu"]
         chromium = thread.submit(playwright.chromium.launch, executable_path=program, args=flags).result()
         yield lambda test: thread.submit(test, chromium).result()
         thread.submit(chromium.close).result()

@@ -59,6 +59,7 @@ def test_steps_and_checkpoints_appear_as_the_run_goes_on(project, browser):
             page.goto(base + "runs/r/index.html#q=task_2&depth=research")
             project.dao("eval", "r")
             page.wait_for_selector("text=Score on 2 tasks")
+            page.wait_for_load_state()  # The text is there before the scripts have run.
             assert (page.input_value("[type=search]"), page.inner_text("[aria-pressed=true]")) == ("task_2", "Research")
             launcher.wait_for_selector("option:text('Those that failed (1)')", state="attached")
             launcher.close()
