@@ -79,7 +79,8 @@ def report(
         else:
             say(f"{run.run_id} has no gold, and is not scored. {run.imported_scores_in_words}".strip())
     ids = [run.run_id for run in made.runs]
-    ids = [made.earlier[ids[0]], *ids] if [*made.earlier] == ids[:1] == ids else ids
+    if len(ids) == 1 and ids[0] in made.earlier:
+        ids.insert(0, made.earlier[ids[0]])
     common.suggest("compare" if len(ids) > 1 else "show", *ids)
     say(f"Open {made.page.resolve().as_uri()}")
 

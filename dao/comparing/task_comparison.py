@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
-from functools import partial
 from itertools import zip_longest
 from typing import Literal
 
@@ -22,10 +21,9 @@ from dao.reading.steering import SteeringTerms
 from dao.review.points import step_summary
 from dao.store.files import digest_json
 from dao.store.masking import where_they_part
-from dao.tables.cells import normalise
 from dao.tables.comparison import compare
 from dao.tables.diff import Diff, make_diff
-from dao.tables.table import Normaliser, Table
+from dao.tables.table import Table
 from dao.traces.foreign_json import as_text
 from dao.traces.trace import Step, Trace
 
@@ -111,9 +109,9 @@ def compare_task(a: RunReader, b: RunReader, task_id: str) -> TaskComparison:
         )
         changed = b.answer_differs(task_id, a)
         if before and before.width:
-            diff = _diff(before, after or Table([], []), b.cell_form(task_id, a))
+            diff = _diff(before, after or Table([], []), is_exact=b.score_differs(task_id, a))
         elif after and after.width:
-            diff = _diff(Table.from_rows(after.header, []), after, normalise)
+            diff = _diff(Table.from_rows(after.header, []), after, is_exact=False)
     except FileError as error:
         missing.append(wording.sentence(f"unreadable: {error.portable}"))
     missing += [Notice("no_configuration", run=reader.id) for reader in (a, b) if reader.config is None]
@@ -166,9 +164,9 @@ def _side_by_side(one: Step | None, other: Step | None) -> AlignedSteps:
     return AlignedSteps(mark="same", a=_line(one), b=_line(other))
 
 
-def _diff(before: Table, after: Table, form: Normaliser) -> Diff:
-    match = ColumnsMatcher(0.0, False) if form is normalise else partial(verdict_on, is_right=False, order=None)
-    return make_diff(compare(before, after, match(before, after)))
+def _diff(before: Table, after: Table, is_exact: bool) -> Diff:
+    verdict = verdict_on(before, after, False, None) if is_exact else ColumnsMatcher(0.0, False)(before, after)
+    return make_diff(compare(before, after, verdict))
 
 
 def _score_change(result: TaskComparison) -> str:

@@ -158,7 +158,7 @@ class QuestionSheet:
     def refuse_unread_gold(self) -> None:
         """Scoring on a sheet whose only gold is under another name would replace scores with none."""
         questions = self._content.questions.values()
-        if not any(one.queries or one.answer for one in questions) and (stray := columns_like_gold(questions)):
+        if not any(one.gold_digest for one in questions) and (stray := columns_like_gold(questions)):
             raise FileError(self.task_root, self.stray_gold(stray))
 
     def problems(self) -> Iterator[Problem]:

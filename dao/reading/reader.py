@@ -282,14 +282,13 @@ class RunReader:
         terms = steering_terms(self.run.origin.guidance[task_id], *traces)
         return terms.without_words() if terms and task_id in self.secret else terms
 
-    def cell_form(self, task_id: str, other: "RunReader") -> Normaliser:
-        """How two answers are compared: as the columns metric does, or exactly where their scores tell them apart."""
-        scores = {reader.tasks[task_id].final_score for reader in (self, other)}
-        return exact_form if len(scores - {None}) > 1 else normalise
+    def score_differs(self, task_id: str, other: "RunReader") -> bool:
+        """Only if both have one."""
+        return len({reader.tasks[task_id].final_score for reader in (self, other)} - {None}) > 1
 
     def answer_differs(self, task_id: str, other: "RunReader") -> bool:
-        """In its values. Raises FileError if a prediction can't be read."""
-        form = self.cell_form(task_id, other)
+        """In its values, and exactly if the scores differ. Raises FileError if a prediction can't be read."""
+        form = exact_form if self.score_differs(task_id, other) else normalise
         attempts = [reader._whole_attempt(task_id) for reader in (self, other)]
         ours, theirs = map(prediction_table, attempts)
         if ours and theirs:

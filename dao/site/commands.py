@@ -51,5 +51,6 @@ class SiteCommands:
             return message
         advised = (advice for advice in _ADVICE if advice in message)
         lines = {advice: self(advice.split()[1], run_id, flags=_ADVICE[advice]) for advice in advised}
-        lines["dao eval"] = self.score(run_id)
+        if "dao eval" in message:
+            lines["dao eval"] = self.score(run_id)
         return worded(message, {f"`{advice}`": f"`{line}`" for advice, line in lines.items() if "`" not in line})

@@ -4,7 +4,7 @@
   const view = document.getElementById("attempts");
   const [a, b] = section.querySelectorAll("select");
   const make = (tag, className, ...children) => {
-    const element = Object.assign(document.createElement(tag), { className });
+    const element = Object.assign(document.createElement(tag), className && { className }); // A link with any class is not underlined.
     element.append(...children);
     return element;
   };

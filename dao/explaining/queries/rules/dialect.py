@@ -20,12 +20,14 @@ def other_dialect(draft: Draft) -> Iterator[Candidate]:
 
 
 def missing_by(draft: Draft) -> Iterator[Candidate]:
+    if draft.result is not None:
+        return
     changes = [
         draft.insert_after("query_error", place, " BY", f"{quoted_code(term.value)} lacks its `BY`")
         for place, term in draft.own_terms()
         if draft.query.sql[term.start : term.end].casefold() in ("group", "order")
     ]
-    if draft.result is None and changes:
+    if changes:
         yield candidate(Support.SHOWN, *changes)
 
 
