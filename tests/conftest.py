@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import signal
@@ -18,6 +19,7 @@ from tests.project import Project
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 settings.load_profile("seeded")
+gc.set_threshold(50_000)  # As `dao` sets it.
 
 
 def need(available, reason):
@@ -30,9 +32,11 @@ def need(available, reason):
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_environment(tmp_path_factory):
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own  # So that the workers fill one cache.
     signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it, and so would its children.
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_CACHE_HOME", str(shared / "cache"))
         patch.setenv("DAO_EXPLAIN_SECONDS", "0")  # It costs a second a run. The tests that are about it turn it on.
         patch.setenv("DAO_AUDIT_SECONDS", "0")
         patch.setenv("no_proxy", "127.0.0.1")

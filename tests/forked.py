@@ -13,6 +13,7 @@ _FORKS.set_forkserver_preload(
         *("dao.execution.builtin", "dao.models.openai_chat", "dao.actions.triage", "dao.actions.gate"),
         *("openai.resources.chat", "scipy.special", "jsonschema", "rich.console", "rich.table", __name__),
         *("dao.actions.report", "dao.evaluation.queries", "dao.sql.differences", "dao.explaining.task"),
+        *("httpcore2", "anyio._backends._asyncio", "sqlglot.dialects.sqlite", "dao.site.later_jobs"),
     ]
 )
 

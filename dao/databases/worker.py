@@ -1,6 +1,7 @@
 """The process in which queries run. It has a cap on its memory, and ends itself when a query overruns."""
 
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -33,6 +34,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
     limit_resources()
+    gc.set_threshold(50_000)  # Imports and rows make many objects and no garbage.
     while requests.peek(1):
         reply = pickle.dumps(_answer(*pickle.load(requests)))
         if len(reply) > RESULT_BYTES:

@@ -11,7 +11,7 @@ from dao.config.loader import load_agent
 from dao.config.snapshot import restore_agent
 from dao.errors import DaoError
 from dao.store.run import RunFolder
-from tests.fake_endpoint import completion
+from tests.fake_endpoint import ANSWER, completion
 from tests.project import ACCEPT, ANSWER_ONE, PLAN, call, files_under, wait_for, write
 
 EVERY_BLOCK = """
@@ -210,6 +210,7 @@ run:
 
 def test_a_placeholder_key_does_not_become_the_environments(project, endpoint, monkeypatch):
     project.task()
+    endpoint.replies = [ANSWER]
     project.agent(model=endpoint.model() | {"api_key": "EMPTY"})
     monkeypatch.setenv("MODEL_API_KEY", "dummy-of-another-service")
     assert restore_agent(project.run()).config.model.api_key.get_secret_value() == "EMPTY"

@@ -1,6 +1,7 @@
 """Scoring on real servers: the example, other people's runs, passwords, and a server that goes away."""
 
 import json
+import os
 import runpy
 import shutil
 import socket
@@ -12,6 +13,7 @@ import psycopg
 import pytest
 
 import dao
+from dao.site.charts import chart_library
 from tests import servers
 from tests.project import ROOT, Project, call, files_under, wait_for, write
 from tests.questions import SHOP, json_lines, score, scores
@@ -91,6 +93,9 @@ def test_a_password_is_in_no_file_page_or_reply(postgresql, project, password):
     shop(postgresql, name)
     postgresql.run(f"CREATE ROLE {name} LOGIN PASSWORD '{plain}' IN ROLE pg_read_all_data")
     url, cache = postgresql.url(name, name, password), {"XDG_CACHE_HOME": str(project.root / "cache")}
+    # A cache of its own is searched too. It starts with what takes seconds to make.
+    chart_library()
+    shutil.copytree(os.environ["XDG_CACHE_HOME"], cache["XDG_CACHE_HOME"], ignore=shutil.ignore_patterns(".draft-*"))
     json_lines(project.root / "q.jsonl", [{"question": "How many?", "sql": "SELECT count(*) FROM items"}])
     project.agent(type="command", command=["python3", "-c", AGENT])
     said = []
