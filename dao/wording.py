@@ -1,5 +1,6 @@
 """How figures and lists are written, the same in the terminal, the report and the site."""
 
+import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 
@@ -38,7 +39,9 @@ def told_apart(names: Sequence[str], length: int) -> list[str]:
 
 def suggest(unknown: str, known: Sequence[str]) -> str:
     """A sentence that offers the closest known name, or else lists them."""
-    close = [name for name in known if name.endswith(f"_{unknown}")] or get_close_matches(unknown[:200], known, 1)
+    close = [name for name in known if name.endswith(f"_{unknown}")]
+    if not (close or re.fullmatch("task_(?:0|[1-9][0-9]*)", unknown)):  # A number that looks alike is another task.
+        close = get_close_matches(unknown[:200], known, 1)
     return f"Did you mean {close[0]}?" if close else f"Choose from {listing(known, 8)}."
 
 

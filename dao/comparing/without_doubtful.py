@@ -35,6 +35,8 @@ class WithoutDoubtful(PairedStatistics):
         tested = self.holm_p or self.permutation_p
         evidence = "too few for a test" if tested is None else p_value(tested)
         figures = f"on the other {self.pairs:,} the difference is {signed(self.mean_delta)} ({evidence})"
+        if whole.permutation_p is None:
+            return f"{without}, {figures}."
         if whole.verdict in ("better", "worse"):
             return f"{without}, the verdict {'survives' if self.survives else 'does not survive'}: {figures}."
         outcome = "stays the same" if self.survives else f"becomes “{verdict_label(self).lower()}”"

@@ -16,7 +16,6 @@ from dao.store.masking import one_line
 from dao.tables.answers import written_table
 from dao.tables.table import cell_text
 from dao.tables.tolerance import Tolerance, read_tolerance
-from dao.tables.workbooks import Percentage
 
 QUESTION, ID_COLUMNS, DATABASE_COLUMNS = "question", ("id", "task_id", "question_id"), ("db_id", "database")
 _SQL_COLUMN = re.compile(r"(sql|query|gold_sql)_?[0-9]*")
@@ -103,8 +102,7 @@ def _question(row: SheetRow, position: int, has_ids: bool) -> Question:
             raise ValueError(f"“{one_line(ordered, 30)}” as `ordered`, which takes yes or no,")
         question.ordered = ordered.lower() in _YES
     if tolerance := row.text("tolerance"):
-        is_percentage = isinstance(row.cells["tolerance"], Percentage)
-        question.tolerance = read_tolerance(f"{float(tolerance) * 100:.12g}%" if is_percentage else tolerance)
+        question.tolerance = read_tolerance(tolerance)
         if question.tolerance is None:
             raise ValueError(f"“{one_line(tolerance, 30)}” as `tolerance`, which takes a number like 0.5 or 1%,")
     unknown = (name for name in row.cells if name not in (*_KNOWN, "files") and not _SQL_COLUMN.fullmatch(name))

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from unicodedata import normalize
 
 from dao.metrics.metric import Case, Metric
@@ -16,11 +17,13 @@ from dao.metrics.result_matching import verdict_on
 from dao.store.masking import one_line
 from dao.tables.answers import Prediction
 from dao.tables.results import number_in
-from dao.tables.table import Table
+from dao.tables.table import Normaliser, Table
 from dao.tables.verdict import NEEDS_A_LOOK, Verdict
 
 LONGEST_REPLY, MOST_CELLS = 10_000, 100
 _NOTHING_FOUND = re.compile(r"\W*(?:there (?:are|were|is|was) )?(?:none|nothing|nobody|no)\b", re.IGNORECASE)
+_MOST_JOINTS = 3
+_BULLET = re.compile(r"^\s*(?:[-•*]|[0-9]+[.)])\s+")
 _TABLE_LINE = re.compile(r"^[ \t]*\|(.*)\|[ \t]*$", re.MULTILINE)
 
 
@@ -65,9 +68,22 @@ def _read(case: Case, text: str) -> Reading:
     if len(rows[0]) > 1:
         return read_row(reply, rows[0])
     (only,) = rows[0]
-    if not (only.number or only.date) and len(items := re.split(r"; ?|, (?:and )?", only.cell)) > 1:
-        return read_rows(reply, [[replace(only, cell=item)] for item in items], bool(case.gold.ordered))
-    return read_value(reply, only)
+    readings = [
+        read_rows(reply, [[replace(only, cell=item)] for item in items], bool(case.gold.ordered))
+        if len(items) > 1
+        else read_value(reply, only)
+        for items in ([[only.cell]] if only.number or only.date else _as_lists(only.cell))
+    ]
+    return next((one for one in readings if one.outcome == "right"), readings[0])
+
+
+def _as_lists(cell: str) -> list[list[str]]:
+    """The ways to read a cell of gold as a list, the likeliest first. A comma or an “and” may be part of a name."""
+    lines = [_BULLET.sub("", line).strip() for line in cell.splitlines() if line.strip()]
+    *first, last = items = re.split(r"; ?|, (?:and )?", cell)
+    ways = [lines] * (len(lines) > 1) + [items]
+    joints = (joint.span() for joint in re.finditer(" (?:and|&) ", last))
+    return ways + [[*first, last[:start], last[end:]] for start, end in islice(joints, _MOST_JOINTS)]
 
 
 def _verdict(gold: Table, reading: Reading, given: Table) -> Verdict:
@@ -86,12 +102,24 @@ def _by_meaning(case: Case, given: Table) -> Verdict:
     """Letter case, spacing and the spelling of dates and of yes and no are put aside."""
     gold = case.gold.table
     if gold.height == 1 < given.height and gold.width == given.width == 1:
-        gold = Table.from_rows(gold.header, [[item] for item in re.split(r"; ?|, ", gold.columns[0][0])])
+        lists = (Table.from_rows(gold.header, [[item] for item in items]) for items in _as_lists(gold.columns[0][0]))
+        verdicts = (
+            _by_meaning(replace(case, gold=replace(case.gold, table=one)), given) for one in lists if one.height > 1
+        )
+        return next((verdict for verdict in verdicts if verdict.score), Verdict(0.0))
     if (gold.height, gold.width) != (given.height, given.width):
         return Verdict(0.0)
-    gold, given = (Table.from_rows(one.header, [[*map(_meaning, row)] for row in one.rows()]) for one in (gold, given))
-    verdict = RESULT.score(replace(case, gold=replace(case.gold, table=gold), prediction=Prediction(given)))
-    return replace(verdict, compared=(gold, given))
+    wanted, meant = (
+        Table.from_rows(one.header, [[*map(_meaning, row)] for row in one.rows()]) for one in (gold, given)
+    )
+    verdict = RESULT.score(replace(case, gold=replace(case.gold, table=wanted), prediction=Prediction(meant)))
+    # The diff shows the cells as they were written.
+    normalisers: list[Normaliser] = [partial(_form_of_meaning, form) for form in verdict.normalisers]
+    return replace(verdict, compared=(gold, given), normalisers=normalisers)
+
+
+def _form_of_meaning(form: Normaliser, cell: str) -> str:
+    return form(_meaning(cell))
 
 
 def _meaning(cell: str) -> str:

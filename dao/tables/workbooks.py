@@ -12,10 +12,11 @@ from dao.errors import FileError
 from dao.store.files import FloatAsTyped
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+_LITERALS = re.compile(r'"[^"]*"|\\.')  # Of a number format. A % among them is shown, and scales nothing.
 
 
 def read_sheets(source: Path, as_shown: bool = False) -> dict[str, list[list[Any]]]:
-    """Each visible sheet's rows, by its title. `as_shown` keeps a number's zeros at the end, and marks a percentage."""
+    """Each visible sheet's rows, by its title. `as_shown` keeps a number's zeros at the end, and its % sign."""
     with open_workbook(source, values=True) as workbook, open_workbook(source, values=False) as as_typed:
         visible = (sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible")
         return {sheet.title: [*sheet_rows(source, sheet, as_typed[sheet.title], (), as_shown)] for sheet in visible}
@@ -61,16 +62,15 @@ def _cell(value: Any) -> Any:
     return value.date() if isinstance(value, datetime) and value.time() == time() else value
 
 
-class Percentage(float):
-    """Typed as 1%, and stored as 0.01."""
-
-
 def _as_shown(cell: Any) -> Any:
     value, layout = cell.value, cell.number_format or ""
     if type(value) not in (int, float):
         return _cell(value)
-    if "%" in layout:
-        return Percentage(value)
     decimals = re.search(r"0\.(0+)", layout)
-    shown = f"{value:.{len(decimals[1])}f}" if decimals else None
-    return FloatAsTyped.of(value, shown) if shown and float(shown) == value else value
+    number, sign = value, "%" * ("%" in layout)
+    if "%" in _LITERALS.sub("", layout):  # Typed as 1%, and stored as 0.01.
+        number = float(f"{value * 100:.15g}")
+    shown = f"{number:.{len(decimals[1])}f}" if decimals else None
+    if shown and float(shown) == number:
+        return FloatAsTyped.of(value, shown + sign)
+    return FloatAsTyped.of(value, f"{number:.15g}%") if sign else value

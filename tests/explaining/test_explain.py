@@ -307,3 +307,12 @@ async def test_an_assistant_gets_the_repair_and_the_ranked_causes(project):
         assert (cause["cause"], cause["repaired"], cause["gain"]) == ("literal_spelling", 1, 0.5)
         repair = (await assistant("get_task", run_id="p", task_id="task_0"))["repair"]
         assert (repair["status"], repair["repaired"]) == ("confirmed", NOVELS)
+
+
+def test_two_edits_of_one_condition_are_one_fault(project):
+    gold, given = (
+        "SELECT count(*) FROM books WHERE genre != 'novel'",
+        "SELECT count(*) FROM books WHERE genre = 'poetry'",
+    )
+    (one,) = explain_queries(project, [(gold, given)]).values()
+    assert (len(one.edits), "With that one change" in one.sentence, one.gain) == (2, True, 1)

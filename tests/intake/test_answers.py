@@ -2,8 +2,10 @@ import json
 import random
 from decimal import Decimal
 
+import openpyxl
 import pytest
 
+from dao.datasets.layouts import DatasetChoice
 from dao.evaluation.stored import load_evaluation
 from dao.metrics.answer import METRIC
 from dao.metrics.metric import Case, MetricSettings
@@ -12,7 +14,7 @@ from dao.tables.table import Table
 from dao.tables.tolerance import read_tolerance
 from tests.decisions.authored import answering
 from tests.project import write
-from tests.questions import json_lines
+from tests.questions import json_lines, score, scores
 
 RIGHT, WRONG, LOOK = "right", "wrong", "needs_a_look"
 COUNT, SHARE, CITY = "How many orders came in 2023?", "What percentage was late?", "Which city sold most?"
@@ -43,6 +45,11 @@ CASES = [
     ("When was it?", "2024-03-05", {"On March 5th, 2024.": RIGHT, "5 Mar 2024": RIGHT, "03/05/2024": LOOK, "On 3 May 2024.": WRONG}),
     ("Which cities?", ["Oslo", "Lima"], {"lima, oslo": RIGHT, "- Lima\n- Oslo": RIGHT, "Only Oslo did.": WRONG, "Oslo, Rome and Lima.": LOOK}),
     ("Which cities?", "Oslo, Lima", {"They are Lima and Oslo.": RIGHT, "| city |\n|---|\n| Oslo |\n| Lima |": RIGHT}),
+    *(
+        ("Which cities?", gold, {"Rome, Lima and Oslo.": RIGHT, "- Lima\n- Oslo\n- Rome": RIGHT, "Oslo and Lima.": WRONG})
+        for gold in ("Oslo, Lima and Rome", "Oslo, Lima, and Rome", "Oslo\nLima\nRome", "- Oslo\r\n- Lima\r\n- Rome")
+    ),
+    ("Which country?", "Trinidad and Tobago", {"It is Trinidad and Tobago.": RIGHT, "It is Trinidad.": WRONG}),
 ]  # fmt: skip
 
 
@@ -60,6 +67,39 @@ def test_the_value_that_a_reply_gives(question, gold, replies):
     assert {
         reply: RIGHT if one.score else LOOK if one.cause == LOOK else WRONG for reply, one in found.items()
     } == replies
+
+
+def test_a_list_in_one_cell_of_gold_is_held_against_the_rows_of_a_query(project):
+    fruit, all_three = "SELECT name FROM items WHERE kind = 'fruit'", "SELECT name FROM items WHERE id < 4"
+    golds = ["Apple and Pear", "apple & pear", "apple\npear", "1. apple\n2. pear", "pear; apple"]
+    cases = [(None, sql, {"answer": gold}) for gold in golds for sql in (fruit, all_three)]
+    cases += [
+        (None, "SELECT 'Chile' UNION SELECT 'Trinidad and Tobago'", {"answer": gold})
+        for gold in ("Chile, Trinidad and Tobago", "Chile and Trinidad and Tobago", "Trinidad and Tobago and Chile")
+    ]
+    assert scores(score(project, cases)) == [1, 0] * len(golds) + [1] * 3
+    shown = project.dao("show", "p", "task_10").stdout
+    assert "Trinidad and Tobago" in shown.partition("= equal")[2] and "trinidad" not in shown
+
+
+def test_a_percentage_in_a_workbook_is_read_as_it_is_shown(project):
+    book = openpyxl.Workbook()
+    book.active.append(["question", "answer"])
+    cells = [(0.218, "0.0%"), (0.5, "0.00%"), (0.07, "0%"), (21.8, '0.0"%"'), (0.218, "0.000")]
+    for number, (value, layout) in enumerate(cells, 2):
+        book.active.append([f"What percentage was late in week {number}?", value])
+        book.active.cell(number, 2).number_format = layout
+    book.save(sheet := project.root / "q.xlsx")
+    dataset = DatasetChoice(sheet).open()
+    golds = [dataset.gold(task_id, False).table.columns[0][0] for task_id in dataset.task_ids]
+    assert golds == ["21.8%", "50.00%", "7%", "21.8%", "0.218"]
+    assert [verdict(SHARE, golds[0], reply).score for reply in ("21.839", "0.218", "21.8%", "21", "2.18")] == [
+        1,
+        1,
+        1,
+        0,
+        0,
+    ]
 
 
 def test_what_was_assumed_or_is_ambiguous_is_named():

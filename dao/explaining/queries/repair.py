@@ -153,8 +153,10 @@ def _explanation(
     )
     first_step = _first_appearance(task, (said or spots)[0], step)
     subject = "the query" if first_step == step else f"the query of step {step}"
-    own = [change for change in repair if change.kind == main.kind]
-    cause, sentence = main.kind, repair_sentence(remarks_on(said or spots), first_step, subject, task.gold)
+    remarks = remarks_on(said or spots)
+    # What is told as one change is one fault, though its edits may be of several kinds.
+    own = [change for change in repair if change.kind == main.kind or len(set(remarks)) == 1]
+    cause, sentence = main.kind, repair_sentence(remarks, first_step, subject, task.gold)
     if task.row.root_cause == "query_error" and not any(one.kind in _ERRORS or one.remark for one in repair):
         cause, sentence, own = "query_error", f"{task.symptom} {sentence}", list(repair)
     return task.explanation(

@@ -82,8 +82,9 @@ def parse_time(text: object) -> datetime | None:
 def as_score(value: object) -> float | None:
     """A score as a number, read as Inspect reads it. None for NaN, and for anything that is no score."""
     words = {"c": 1.0, "p": 0.5, "i": 0.0, "n": 0.0, "yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
+    text = str(float(value) if isinstance(value, float) else value).strip().lower()  # A workbook may show 0.5 as 50%.
     try:
-        number = words[text] if (text := str(value).strip().lower()) in words else float(text)
+        number = words[text] if text in words else float(text)
     except ValueError:
         return None
     return number if abs(number) < LARGEST_SCORE else None
