@@ -2,10 +2,17 @@
 
 SENTENCES = {
     "text": "{text}",
-    "dataset_unknown": "The dataset of the run {run} {state}. Give <--dataset DIR>.",
-    "no_dataset": "No dataset was named. Give <--dataset DIR>, a sheet of questions, Spider's or BIRD's folder, "
+    "dataset_unknown": "The dataset of the run {run} {state}. Give <--dataset PATH>.",
+    "no_dataset": "No dataset was named. Give <--dataset PATH>, a sheet of questions, Spider's or BIRD's folder, "
     "or a folder that holds input/ and output/.",
     "no_database": "{dataset} has gold SQL, and no database to run it on. Give <--database FILE_OR_URL>.",
+    "only_queries": "The answers of {run} are queries, and there is no database to run them on. Give "
+    "<--database FILE_OR_URL>.",
+    "questions_moved": "{run} is left as it was, since {dataset} has its questions under other ids ({tasks}). "
+    "Without an `id` column, a task's id is its place in the sheet. Give the run to <`dao report`>, which scores a "
+    "copy of it under the new ids.",
+    "other_questions": "{run} is left as it was: {dataset} asks other questions under {tasks}. Check <--dataset PATH>; "
+    "if the questions were only reworded, import or run them again.",
     "password_needed": "dao stores no password, and {url} needs one. Give <--database FILE_OR_URL> again, or set "
     "DAO_DATABASE to the whole URL.",
     "server_not_named": "The run names the server {url}, and dao connects only to one that you have named. Give it as "
@@ -17,7 +24,7 @@ SENTENCES = {
     # What a run lacks
     "unfinished": "{run} has not finished. If it has stopped, <`dao resume`> goes on with it.",
     "cut_short": "{run} is not a whole run: its source {why}.",
-    "out_of_date": "The score of {run} is out of date: {why}. Run <`dao eval`>.",
+    "out_of_date": "The score of {run} is out of date: {why}. Run <`dao eval`> on it.",
     "other_scorer": "Another version of the scorer evaluated {run}. Run <`dao eval`> again.",
     "score_it": "Run <`dao eval`>.",
     "damage": "{run}: {damage}.",
@@ -45,7 +52,7 @@ SENTENCES = {
     "other_rules": "the scoring rules differ",
     "other_settings": "the scorer's settings differ",
     # Comparisons and the gate
-    "score_both": "Score both sides in one <`dao eval`>, and give it <--dataset DIR>.",
+    "score_both": "Name both runs in one <`dao eval`>. If their datasets differ, add <--dataset PATH>.",
     "rerun_is_no_test": "{caution} Only guided against control, in <`dao cohort`>, can tell a gain from chance.",
     "score_first": "{reason}. Run <`dao eval`> first.",
     "one_sided_tasks": "Tasks that only one side has are left out. To count them as 0, run <`dao eval`> with "

@@ -21,6 +21,12 @@ class ImportedRun(NamedTuple):
     """The run that was made of this source before something changed."""
 
     @property
+    def baseline(self) -> RunFolder | None:
+        """The run of the source as it was before, if that gave other answers."""
+        record = self.run.imported
+        return self.earlier if self.earlier and record and not _is_same_file(self.earlier, record) else None
+
+    @property
     def outcome(self) -> str:
         record = self.run.imported
         is_a_job = record and record.source_format == HARBOR
@@ -37,7 +43,7 @@ class ImportedRun(NamedTuple):
             _is_same_file(self.earlier, record) or (before and bool(before.dataset) != bool(record.dataset))
         ):
             return f"{made} It is a new run, since the questions are not those of {self.earlier.id}."
-        return f"{made} It is a new run, since {source} has changed. {self.earlier.id} stays as it was."
+        return f"{made} It is a new run, since {source} has changed. {self.earlier.id} is kept."
 
 
 def earlier_imports(runs_dir: Path, origin: ImportOrigin, run_id: str, is_exact: bool) -> list[RunFolder]:
@@ -47,6 +53,10 @@ def earlier_imports(runs_dir: Path, origin: ImportOrigin, run_id: str, is_exact:
         with suppress(FileError):
             found += [run] if run.imported and run.imported.name == origin.name else []
     return sorted(found, key=lambda run: natural_order(run.id))
+
+
+def next_version(earlier: list[RunFolder]) -> int | None:
+    return max(run.imported.version or 1 for run in earlier if run.imported) + 1 if earlier else None
 
 
 def take_same(earlier: list[RunFolder], record: ImportRecord) -> RunFolder | None:

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from statistics import fmean
 
-from dao.actions.earlier_imports import ImportedRun, earlier_imports, refuse_reordered, take_same
+from dao.actions.earlier_imports import ImportedRun, earlier_imports, next_version, refuse_reordered, take_same
 from dao.actions.import_names import Placing, placing_of, run_names, settle
 from dao.actions.import_sources import find_tasks
 from dao.datasets.dataset import Dataset, locate, secrets_of
@@ -142,6 +142,7 @@ def _move_into_runs(drafts: _Drafts, runs_dir: Path, run_id: str | None, dataset
             moves += zip(in_order, folders, strict=True)
             for epoch, draft, folder in zip(sorted(epochs), in_order, folders, strict=True):
                 draft.record.repeat = Repeat(group=group, number=epoch, of=len(epochs)) if len(epochs) > 1 else None
+                draft.record.version = next_version(earlier)
                 draft.finish(dataset, folder)
                 imported.append(ImportedRun(RunFolder(folder), earlier=earlier[-1] if earlier else None))
     except DaoError:

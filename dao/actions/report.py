@@ -8,9 +8,12 @@ from pydantic import BaseModel
 
 from dao.actions.audit import AuditOptions, audit_in_passing
 from dao.actions.explain import ExplainOptions, explain_in_passing
+from dao.actions.follow_sheet import SheetFollower, share_tasks, stored_score
 from dao.actions.import_runs import import_runs
 from dao.actions.score import EvaluationOptions, evaluate_runs
+from dao.datasets.dataset import Dataset
 from dao.errors import DaoError
+from dao.evaluation.stored import remembered_dataset
 from dao.progress import SILENT, Progress, WithoutGold
 from dao.reading.disclosure import WITHOUT_GOLD, Disclosure
 from dao.reading.overview import RunOverview
@@ -28,8 +31,10 @@ class Report(BaseModel):
     folders: list[Path]
     imports: list[str]
     """What became of each file."""
+    updates: list[str] = []
+    """What an edit of the sheet did to the runs that were there."""
     earlier: dict[str, str] = {}
-    """For each run of a file that has changed, the run that the file gave before."""
+    """For each run of a file that has changed, the run to compare it with: the one that the file gave before."""
     site: BuiltSite
     page: Path
 
@@ -52,15 +57,29 @@ def report(
     found = {path: _runs_at(path, runs_dir) for path in paths}
     files = [path for path, runs in found.items() if not runs]
     imported = import_runs(files, runs_dir, None, progress, dataset) if files else []
-    named = [*(one.run for one in imported), *(run for runs in found.values() for run in runs)]
+    follower = SheetFollower(runs_dir, evaluation.dataset, progress)
+    named = [
+        *(one.run for one in imported),
+        *(follower.in_present_order(run) for runs in found.values() for run in runs),
+    ]
+    baselines = {one.run.path: one.baseline for one in imported if one.baseline}
+    copies = {
+        path: copy
+        for path, run in baselines.items()
+        if dataset and _has_the_sheet(run, dataset) and (copy := follower.in_present_order(run)) is not run
+    }
     everything = distinct_ids([*find_runs(runs_dir, progress), *named])
     ids = {run.path: run.id for run in everything}
     named = [RunFolder(path, ids[path]) for path in dict.fromkeys(run.path for run in named)]
 
     # Another tool's log may have scores of its own and no gold of ours.
     scorable = [run for run in named if evaluation.dataset or not run.imported or run.imported.dataset]
+    scorable += copies.values()
+    before = {run.path: stored_score(run) for run in everything}
     if errors := evaluate_runs(scorable, replace(evaluation, ask_servers_again=True), progress, skip_current=True)[1]:
         raise DaoError("\n".join(dict.fromkeys(map(str, errors.values()))))
+    scorable += follower.score_those_left_behind(scorable, everything)
+    follower.tell_of_changes(everything, before)
     explain_in_passing(scorable, explaining, progress)
     audit_in_passing(scorable, replace(auditing, neighbours=everything), progress)
     built = build_site(everything, replace(site, runs_dir=runs_dir), progress)
@@ -70,10 +89,19 @@ def report(
         runs=overviews,
         folders=[run.path for run in named],
         imports=[one.outcome for one in imported],
-        earlier={one.run.id: one.earlier.id for one in imported if one.is_new and one.earlier},
+        updates=follower.said,
+        earlier={
+            run.id: baseline.id
+            for run in named
+            if (baseline := (baselines | copies).get(run.path)) and share_tasks(baseline, run)
+        },
         site=built,
         page=page,
     )
+
+
+def _has_the_sheet(run: RunFolder, dataset: Dataset) -> bool:
+    return bool((own := remembered_dataset(run)) and own.task_root == dataset.task_root)
 
 
 def _runs_at(path: Path, runs_dir: Path) -> list[RunFolder]:

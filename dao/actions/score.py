@@ -12,6 +12,7 @@ from dao.datasets.dataset import Dataset, dataset_digest
 from dao.datasets.layouts import DatasetChoice
 from dao.datasets.question_sheet import QuestionSheet
 from dao.errors import DaoError, FileError, tolerating_damage
+from dao.evaluation.changed_sheet import require_same_questions
 from dao.evaluation.gold_results import GoldResults, gold_results
 from dao.evaluation.run import Scoring, draft_evaluation
 from dao.evaluation.stored import (
@@ -109,6 +110,7 @@ def evaluate_run(run: RunFolder, options: EvaluationOptions, progress: Progress 
 def _evaluate(run: RunFolder, options: EvaluationOptions, gold: GoldResults, progress: Progress) -> ScoredRun:
     run = run.again()
     scoring = _scoring(run, options, progress)
+    require_same_questions(run, scoring.dataset)
     if (earlier := remembered_dataset(run)) and earlier.gold_root not in (None, scoring.dataset.gold_root):
         progress.warn(f"{run.id} had its gold from {earlier.gold_root}, and is now scored on other gold.")
     elif earlier and earlier.database not in (None, scoring.dataset.database) and run.file(names.EVALUATION):

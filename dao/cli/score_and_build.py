@@ -71,7 +71,7 @@ def report(
     with show_progress() as progress:
         made = report(paths, common.runs_dir, site, scoring.evaluation(), progress, seconds, auditing)
     exit_if_json(common.as_json, made)
-    say_each(made.imports)
+    say_each([*made.imports, *made.updates])
     for run in made.runs:
         say()
         if run.summary:
@@ -95,7 +95,7 @@ def evaluate(
     """Score runs, and diagnose every task that isn't perfect.
 
     Each call starts from the default settings, not an earlier call's. --json prints summary_metrics.json, or a list of
-    them. If no task of a run is in the dataset, its earlier evaluation is kept. `dao eval-baseline` is the same.
+    them. A run whose questions are not the dataset's keeps its earlier evaluation. `dao eval-baseline` is the same.
     """
     from dao.actions.score import evaluate_runs
     from dao.cli import printing
@@ -151,7 +151,9 @@ def build(
     holds_gold = not site.gold_hidden and len(site.unscored_runs) < site.runs
     gold = " The site holds gold; --hide-gold leaves that out." * holds_gold
     say(f"Built {count(site.runs, 'run')} and {count(site.tasks, 'task')}.{gold}")
-    remedy = "" if evaluate else " If there is gold, add --evaluate, and --dataset DIR for runs that don't know theirs."
+    remedy = (
+        "" if evaluate else " If there is gold, add --evaluate, and --dataset PATH for runs that don't know theirs."
+    )
     for label, ids, hint in (
         ("Not scored", site.unscored_runs, remedy),
         ("Scores out of date", site.stale_runs, remedy),

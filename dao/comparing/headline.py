@@ -70,10 +70,14 @@ def _candidates(rankings: Sequence[Sequence[Place]], baseline: Sequence[str]) ->
 def _lead(candidates: Sequence[Place], saved: Sequence[Sides]) -> tuple[Place, str]:
     if all(place.started for place in candidates):
         return in_order_of_time(candidates)[-1], "it is the newest full run"
+    latest = [place for place in candidates if not any(other.follows(place) for other in candidates)]
+    if len(latest) == 1 < len(candidates):
+        return latest[0], "it is of the newest version of its file"
     for _, ids in reversed(saved):
-        if place := next((place for place in candidates if {*ids} & {*place.ids}), None):
+        if place := next((place for place in latest if {*ids} & {*place.ids}), None):
             return place, "a comparison was saved for it, and dao can't tell which run is the newest"
-    return candidates[0], "it ranks first on its dataset, and dao can't tell which run is the newest"
+    why = "it ranks first on its dataset" + ", earlier versions of a file aside" * (latest[0] is not candidates[0])
+    return latest[0], f"{why}, and dao can't tell which run is the newest"
 
 
 def _passed_over(runs: Sequence[RunOverview], places: Sequence[Place], lead: Place) -> list[str]:
@@ -95,5 +99,7 @@ def _comparison(ids: Sequence[str], rankings: Sequence[Sequence[Place]], wishes:
         if saved := [sides for sides in wishes.saved if {*sides[own]} & {*ids} and not {*sides[other]} & {*ids}]:
             return saved[-1], "as in a comparison that was saved"
     for a, b in (pair for ranking in rankings for pair in neighbours(ranking) if {*ids} & {*pair[1].ids}):
-        return (a.ids, b.ids), "the full run before it" if a.started and b.started else "the next in rank"
+        return (a.ids, b.ids), "the full run before it" if (a.started and b.started) or b.follows(
+            a
+        ) else "the next in rank"
     return None, ""

@@ -40,6 +40,11 @@ class Place:
     def started(self) -> datetime | None:
         return self.run.started
 
+    def follows(self, other: "Place") -> bool:
+        """Whether it is of a later version of the same file."""
+        own, theirs = self.run.source_version, other.run.source_version
+        return bool(own and theirs and own[0] == theirs[0] and own[1] > theirs[1])
+
     @property
     def flaw(self) -> str | None:
         """Completes “it …”. Such a run doesn't show where the agent stands."""
@@ -105,14 +110,22 @@ def in_order_of_time(ranking: Iterable[Place]) -> list[Place]:
 
 
 def neighbours(ranking: Sequence[Place]) -> list[tuple[Place, Place]]:
-    """Each run after its baseline: the last run before it that has no flaw, or for an undated one, the next best."""
+    """Each run after its baseline, which has no flaw: the one before it, in time or of its file, or the next best."""
     pairs: list[tuple[Place, Place]] = []
     last = None
     for place in in_order_of_time(ranking):
         pairs += [(last, place)] if last else []
         last = last if place.flaw else place
-    sound = (place for place in ranking if not place.flaw)
-    return pairs + [(lower, higher) for higher, lower in pairwise(sound) if not (higher.started and lower.started)]
+    sound = [place for place in ranking if not place.flaw]
+    versions = sorted(
+        (place for place in sound if not place.started), key=lambda place: place.run.source_version or ("", 0)
+    )
+    pairs += [(earlier, later) for earlier, later in pairwise(versions) if later.follows(earlier)]
+    return pairs + [
+        (lower, higher)
+        for higher, lower in pairwise(sound)
+        if not (higher.started and lower.started) and not higher.follows(lower) and not lower.follows(higher)
+    ]
 
 
 def predecessors(runs: Iterable[RunOverview]) -> dict[str, str]:

@@ -19,6 +19,7 @@ from dao.evaluation.rows import SHEETS, sheet_texts
 from dao.evaluation.summary import Summary, summarise
 from dao.evaluation.task import score_task, unscored_outcome
 from dao.metrics.metric import Metric, MetricSettings
+from dao.notices import Notice
 from dao.processes import in_parallel
 from dao.progress import Progress
 from dao.store import names
@@ -74,6 +75,8 @@ def draft_evaluation(
     warnings = (
         _prepare_queries(dataset, [task_id for task_id in dataset.task_ids if task_id in own], gold) if is_sheet else []
     )
+    if is_sheet and _has_only_queries_and_no_data(run, dataset):
+        raise DaoError(Notice("only_queries", run=run.id))
     work = partial(_draft_task, run, scoring, queries, draft, known, read_settlements(run))
     is_worth_it = (is_sheet and len(own) >= _QUERIES_WORTH_A_POOL) or _is_worth_a_pool(run, task_ids)
     with in_parallel(work, task_ids, is_worth_it) as results, ExitStack() as files:
@@ -109,7 +112,7 @@ def draft_evaluation(
         dataset_digest=dataset_digest(identities),
         dataset_tasks=len(known),
         scorable_tasks=sum(task.is_scorable for task in drafted.values()),
-        absent_tasks=len(known - own),
+        absent_tasks=len(known - own) + len(reworded) * (not scoring.all_tasks),
         queried_at=started if dataset.database and not dataset.database.path else None,
         tasks={
             task_id: TaskDigests(**task.digests, **dict(task.identity or ()))
@@ -126,6 +129,15 @@ def draft_evaluation(
     (draft / names.BASELINE / names.REPORT).write_bytes(to_utf8(report_text(run, record, summary, rows, explanations)))
     (draft / names.EVALUATION).write_bytes(to_utf8(record_text(record)))
     return summary, problems
+
+
+def _has_only_queries_and_no_data(run: RunFolder, dataset: Dataset) -> bool:
+    """Each would fail, through no fault of the agent's."""
+    if dataset.database or any(dataset.task(task_id).files for task_id in dataset.task_ids):
+        return False
+    answered = (one for task_id in run.task_ids if (one := read_attempt(run, task_id)).answered)
+    is_a_query = (not one.prediction_file and not (one.trace and one.trace.answer) for one in answered)
+    return next(is_a_query, False) and all(is_a_query)
 
 
 def _is_worth_a_pool(run: RunFolder, task_ids: Sequence[str]) -> bool:

@@ -66,7 +66,7 @@ def rescore(reader: RunReader, given: ScoringChoice, masked_tasks: set[str]) -> 
     if 1 <= stored.record.scorer_version < SCORER_VERSION:
         result.unchecked.append(f"{reader.id} was not rescored: an earlier version of the scorer evaluated it.")
     elif dataset is None:
-        result.unchecked.append(f"{reader.id} was not rescored, since its gold is not at hand. Give --dataset DIR.")
+        result.unchecked.append(f"{reader.id} was not rescored, since its gold is not at hand. Give --dataset PATH.")
     else:
         try:
             _score_again(reader, stored, _as_before(stored, dataset, given.metric), masked_tasks, result)

@@ -79,6 +79,8 @@ class RunOverview(BaseModel):
     """Through `dao mcp --solve`."""
     repeat_of: str | None = None
     """The name that stands for all the repeats of its group."""
+    source_version: tuple[str, int] | None = Field(default=None, exclude_if=lambda version: version is None)
+    """The name of the file that it was imported from, and how often that had been imported by then."""
 
     @property
     def flaw(self) -> str | None:
@@ -149,6 +151,7 @@ def describe_run(
         cut_short=run.imported.cut_short if run.imported else None,
         by_an_assistant=bool(run.config and run.config.metadata.agent_config.get("type") == ASSISTANT_AGENT),
         repeat_of=run.id.rpartition("-r")[0] or None if run.made_by and run.made_by.repeat else None,
+        source_version=(run.imported.name, run.imported.version or 1) if run.imported and run.imported.name else None,
         imported_from=run.imported.source_format if run.imported else None,
         imported_scores={name: one.mean for name, one in scores.items()},
     )

@@ -21,6 +21,8 @@ class Ranking:
     history: list[tuple[Place, list[str]]]
     """The full runs in order of time, each with the fields that differ from the run before."""
     history_chart: dict[str, Any] | None
+    is_second: bool
+    """A ranking above it is on a dataset of the same name."""
 
 
 def write_index_pages(
@@ -28,6 +30,7 @@ def write_index_pages(
 ) -> None:
     runs = [brief.overview for brief in briefs]
     rankings = rank_runs(runs)
+    datasets = [places[0].standing.dataset for places in rankings]
     plain = [comparison for comparison in comparisons if not comparison.involves_rerun]
     sides = tuple(map(list, headline.comparison or ())) if headline else ()
     renderer.page(
@@ -39,7 +42,7 @@ def write_index_pages(
         lead_comparison=next((one for one in comparisons if one.sides == sides), None),
         with_cohort=[brief.id for brief in briefs if brief.has_cohort],
         costs=next((leading_causes(brief) for brief in briefs if headline and brief.id == headline.run.run_id), []),
-        rankings=[_ranking(places, plain) for places in rankings],
+        rankings=[_ranking(places, plain, datasets[n] in datasets[:n]) for n, places in enumerate(rankings)],
         unranked=[run for run in runs if run.standing is None and not run.rerun_of],
         comparisons=plain,
     )
@@ -47,7 +50,7 @@ def write_index_pages(
     renderer.page("run_list", addresses.RUN_LIST, "Run Intelligence", runs=best_first(runs), first_of=first_of)
 
 
-def _ranking(places: list[Place], comparisons: Sequence[ComparisonBrief]) -> Ranking:
+def _ranking(places: list[Place], comparisons: Sequence[ComparisonBrief], is_second: bool) -> Ranking:
     def bar(place: Place, tone: Tone) -> Bar:
         link, score = f"{addresses.run_page(place.run.run_id)}#tasks", place.standing.score
         return Bar(place.name, score, wording.score(score, 3), tone, place.standing.ci95, link=link)
@@ -58,4 +61,5 @@ def _ranking(places: list[Place], comparisons: Sequence[ComparisonBrief]) -> Ran
     history = list(zip(dated, changed, strict=True)) if len(dated) > 1 else []
     bars = [bar(place, "none" if place.flaw else "main") for place in places]
     points = [bar(place, "partly" if fields else "main") for place, fields in history]
-    return Ranking(places, bar_chart(bars, "Score, with 95% interval", is_score=True), history, line_chart(points))
+    chart = bar_chart(bars, "Score, with 95% interval", is_score=True)
+    return Ranking(places, chart, history, line_chart(points), is_second)

@@ -38,6 +38,8 @@ class ImportRecord(Record):
     """The tasks for which the dataset has no question."""
     dataset: DatasetLocation | None = None
     """The one with whose questions a file of predictions was matched."""
+    version: int | None = Field(default=None, exclude_if=lambda version: version is None)
+    """From 2, for a source that had changed when it was imported again."""
     name: str | None = None
     digest: str | None = None
     file_digest: str | None = None

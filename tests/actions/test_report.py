@@ -60,7 +60,7 @@ def test_the_same_file_changes_nothing_and_a_changed_one_makes_a_new_run(reporte
     assert state() == before
     write(reported.root / "draft.txt", "\n".join([lines[0].replace("jfk", "JFK"), *lines[1:]]))
     said = reported.dao("report", "draft.txt", *FLAGS).stdout
-    assert "Imported draft-2: 24 tasks. It is a new run, since draft.txt has changed. draft stays as it was." in said
+    assert "Imported draft-2: 24 tasks. It is a new run, since draft.txt has changed. draft is kept." in said
     assert "Next: dao compare draft draft-2" in said
     assert "9 perfect" in said and state().items() > before.items()
     assert "as draft-2" in reported.dao("import", "draft.txt", "--dataset", "questions.csv").stdout
@@ -84,7 +84,7 @@ def test_predictions_are_not_held_against_questions_that_have_moved(project):
     score(project, [("SELECT 1", "SELECT 1"), ("SELECT 2", "SELECT 2")])
     sheet = project.root / "questions.jsonl"
     write(sheet, "\n".join(reversed(sheet.read_text().splitlines())))
-    assert "now asks another question under task_0 and task_1" in project.dao("eval", "p", status=2).stderr
+    assert "has its questions under other ids (task_0 and task_1)" in project.dao("eval", "p", status=2).stderr
 
 
 def test_a_file_in_the_order_of_the_questions_is_not_imported_again_once_they_are_sorted(reported):

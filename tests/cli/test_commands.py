@@ -73,7 +73,7 @@ def test_an_ascii_locale_changes_nothing(ready):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        (["eval", "r"], "Give --dataset DIR"),
+        (["eval", "r"], "Give --dataset PATH"),
         (["eval", "r", "--dataset", "nowhere"], "nowhere is not a folder"),
         (["eval", "r", "--dataset", "bench", "--penalty", "nan"], "between 0 and 1"),
         (["eval", "r", "--dataset", "bench", "--metric", "table"], "evaluation/configs/"),
