@@ -3,6 +3,8 @@ BIN := .venv/bin
 PEER := artifacts/peer
 AXE := .venv/axe
 INSTALLED := .venv/.installed
+# Some of the pinned versions don't exist for other Pythons.
+PINS = $(shell $(PYTHON) -c 'import sys; print("--constraint constraints.txt" * ((3, 11, 5) <= sys.version_info < (3, 15)))')
 
 # Tests start hundreds of processes, and each would compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
@@ -57,5 +59,5 @@ docs: $(INSTALLED)
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Python 3.11 or newer is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev,cluster,mysql,postgresql]'
+	$(BIN)/pip install --quiet --disable-pip-version-check $(PINS) --editable '.[dev,cluster,mysql,postgresql]'
 	touch $@
