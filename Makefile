@@ -9,15 +9,18 @@ PINS = $(shell $(PYTHON) -c 'import sys; print("--constraint constraints.txt" * 
 # Tests start hundreds of processes, and each would compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test pytest lint benchmarks docs
+.PHONY: demo test test-all pytest lint benchmarks docs
 
 demo: $(INSTALLED)
 	$(BIN)/dao demo
 
 test: lint pytest
 
+test-all: SELECT := -m ''
+test-all: test
+
 pytest: $(INSTALLED) $(AXE)
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist worksteal $(SELECT)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -106,7 +106,7 @@ def test_there_are_enough_intents_each_documented_and_reached_by_its_example(loo
         assert f"`{intent.name.removeprefix('cohort_')}`" in manual
 
 
-@pytest.mark.parametrize("is_saved", [True, False])
+@pytest.mark.parametrize("is_saved", [False, pytest.param(True, marks=pytest.mark.thorough)])
 def test_each_citation_resolves_and_each_figure_is_held(looped, is_saved):
     for name in () if is_saved else ("rerun_comparisons.json", "cohort_guided_comparison.json"):
         for path in looped.runs.glob(f"*/{name}"):

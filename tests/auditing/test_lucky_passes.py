@@ -175,15 +175,17 @@ def equal_pair(chance):
     )
 
 
-def test_200_pairs_that_are_truly_equal_get_no_witness(project):
+@pytest.mark.parametrize("number", [40, pytest.param(200, marks=pytest.mark.thorough)])
+def test_pairs_that_are_truly_equal_get_no_witness(project, number):
     chance, pairs = random.Random(16), {}
-    while len(pairs) < 200:
+    while len(pairs) < number:
         pairs[equal_pair(chance)] = None
     report, evaluation = audit_queries(project, list(pairs))
-    assert set(scores(evaluation)) == {1} and report.runs[0].audit.passes_tried == 200
+    assert set(scores(evaluation)) == {1} and report.runs[0].audit.passes_tried == number
     assert lucky(report) == {}
 
 
+@pytest.mark.thorough
 def test_every_witness_on_spider_holds_from_its_script_alone(reference, project):
     choice = DatasetChoice(spider := reference / "spider")
     runs = [one.run for one in import_runs([spider / "predictions/dail-gpt4.txt"], project.runs, dataset=choice.open())]

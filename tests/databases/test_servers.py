@@ -56,6 +56,7 @@ def test_the_example_scores_on_postgresql_as_on_sqlite(postgresql, project):
     assert "0 errors, 0 warnings" in checked.stdout and PASSWORD not in checked.stdout
 
 
+@pytest.mark.thorough
 @pytest.mark.filterwarnings("ignore")
 def test_two_real_agents_on_mariadb_beside_the_rewards_that_they_got(mariadb, reference, project):
     spider = reference / "spider"

@@ -57,7 +57,7 @@ def stored_files(project):
     return {name: content for name, content in files_under(project.runs / "r").items() if not name.startswith(".")}
 
 
-@pytest.fixture(params=["scored", "unscored"])
+@pytest.fixture(params=["scored", pytest.param("unscored", marks=pytest.mark.thorough)])
 def before(request, tmp_path):
     """The new gold turns each score round, and the new evaluation lacks a task of the old."""
     project = Project(tmp_path / "before")

@@ -80,7 +80,7 @@ def test_the_same_artifacts_give_the_same_bytes(looped):
     assert json.loads((looped.site / "runs/r/evidence_pack.json").read_text("utf-8"))["root_digest"] == root
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.thorough)])
 def test_rerunning_failures_with_useless_guidance_allows_no_claim_that_it_helped(tmp_path, endpoint, seed):
     """The scripted endpoint tosses a coin, whatever it is told."""
     project, coin = Project(tmp_path), random.Random(seed)

@@ -6,6 +6,8 @@ from collections import Counter
 from contextlib import closing
 from itertools import permutations
 
+import pytest
+
 from dao.actions.import_runs import import_runs
 from dao.actions.score import EvaluationOptions, evaluate_runs
 from dao.datasets.layouts import DatasetChoice
@@ -22,13 +24,17 @@ def is_same(gold, given, in_order):
     return any(rows == gold if in_order else Counter(rows) == Counter(gold) for rows in reordered)
 
 
-def test_every_repair_of_a_spider_run_holds_when_it_is_run_by_itself(reference, project):
+@pytest.mark.parametrize(
+    ("files", "failures"),
+    [("predictions/dail-gpt4.txt", 128), pytest.param("predictions", 391, marks=pytest.mark.thorough)],
+)
+def test_every_repair_of_a_spider_run_holds_when_it_is_run_by_itself(reference, project, files, failures):
     choice = DatasetChoice(spider := reference / "spider")
-    runs = [one.run for one in import_runs([spider / "predictions"], project.runs, dataset=choice.open())]
+    runs = [one.run for one in import_runs([spider / files], project.runs, dataset=choice.open())]
     evaluate_runs(runs, EvaluationOptions(keep_distinct=True))
     found = [one for run in runs for one in explain(project, run.id, seconds=120).values()]
     questions, repairs = json.loads((spider / "dev.json").read_bytes()), [one for one in found if one.repaired_sql]
-    assert len(found) == 391 and not any("dao itself" in one.check for one in found)
+    assert len(found) == failures and not any("dao itself" in one.check for one in found)
     assert sum(len({edit.clause for edit in one.edits}) <= 2 for one in repairs) >= 0.8 * len(found)
     for one in repairs:
         question = questions[int(one.task_id.removeprefix("task_"))]

@@ -1,7 +1,5 @@
 """The real libraries, with their real instrumentation, against a loopback model."""
 
-import os
-
 import pytest
 
 from dao.actions.run import run_and_score
@@ -11,8 +9,7 @@ from dao.reading.disclosure import WITH_GOLD
 from dao.reading.reader import RunReader
 from tests.intake.served import QUERIES, command, serve
 
-# Each takes some seconds to import.
-slow = pytest.mark.skipif(not os.environ.get("DAO_ALL_LIBRARIES"), reason="set DAO_ALL_LIBRARIES=1")
+slow = pytest.mark.thorough  # Each takes some seconds to import.
 CASES = [
     pytest.param(command("langgraph"), {}, id="LangGraph with OpenInference"),
     pytest.param(command("pydantic_ai"), {}, id="pydantic-ai with its own"),

@@ -76,7 +76,7 @@ def base(request, site):
         server.shutdown()
 
 
-@pytest.mark.parametrize("base", ["file", "sub-path"], indirect=True)
+@pytest.mark.parametrize("base", ["file", pytest.param("sub-path", marks=pytest.mark.thorough)], indirect=True)
 def test_every_page_is_reachable_works_and_keeps_text_as_text(browser, base, site):
     def crawl(chromium):
         with watched_page(chromium, base, viewport={"width": 390, "height": 800}) as page:
