@@ -15,6 +15,7 @@ from dao.evaluation.changed_sheet import sheet_change
 from dao.evaluation.records import Evaluation
 from dao.evaluation.stored import dataset_for, read_evaluation_record, remembered_dataset
 from dao.evaluation.summary import Summary
+from dao.evidence.records import EvidencePack
 from dao.notices import joined
 from dao.progress import Progress
 from dao.store import names
@@ -50,6 +51,8 @@ class SheetFollower:
         """Each with its own settings. The report is not about these, so a fault is only a warning."""
         present = {remembered_dataset(run): record.dataset_digest for run in scored if (record := _record(run))}
         behind = [run for run in runs if _is_behind(run, present)]
+        packed = {path for run in runs for path in _in_its_pack(run)} if behind else set()
+        behind = [run for run in behind if run.path not in packed]
         options = EvaluationOptions(DatasetChoice(database=self.choice.database), keep=True)
         errors = evaluate_runs(behind, options, self.progress)[1] if behind else {}
         for run_id, error in errors.items():
@@ -64,12 +67,21 @@ class SheetFollower:
 
 def _is_behind(run: RunFolder, present: Mapping[Dataset | None, str]) -> bool:
     """Whether it was scored on an earlier state of one of these sheets, and loses nothing by being scored again."""
-    if run.origin or run.status == "running" or run.file(names.PACK) or not (then := _record(run)):
+    if run.origin or run.status == "running" or not (then := _record(run)):
         return False
     if not (dataset := remembered_dataset(run)) or present.get(dataset, then.dataset_digest) == then.dataset_digest:
         return False
     has_same_data = all(dataset.identity(task_id).data == one.data for task_id, one in then.tasks.items())
     return has_same_data and bool((change := sheet_change(run, dataset)).asked) and change.keeps_every_task
+
+
+def _in_its_pack(run: RunFolder) -> list[Path]:
+    """The runs whose scores its evidence pack rests on."""
+    try:
+        pack = run.record(names.PACK, EvidencePack)
+    except FileError:
+        return [run.path]
+    return [(run.path / folder).resolve() for folder in ("", *pack.linked_runs)] if pack else []
 
 
 def share_tasks(a: RunFolder, b: RunFolder) -> bool:

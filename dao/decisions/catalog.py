@@ -1,6 +1,7 @@
 """A folder of artifacts, with the ready ones that come with dao."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from dao.decisions.decision import Decision, resolve
@@ -22,7 +23,9 @@ class Catalog:
         self.folder = folder
         self.problems: list[FileError] = []
         self._known: dict[tuple[str, str], Document] = {}
-        for path in (*artifact_files(READY), *(artifact_files(folder) if folder else ())):
+        for document in _ready_documents():
+            self._add(document)
+        for path in artifact_files(folder) if folder else ():
             try:
                 self._add(read_document(path))
             except FileError as error:
@@ -85,6 +88,11 @@ class Catalog:
             place = "the ready one" if is_ready(other) else other.path
             cause = f"is {document.pin} like {place}, with another digest; give it its own id or version"
             raise FileError(document.path, cause)
+
+
+@cache
+def _ready_documents() -> tuple[Document, ...]:
+    return tuple(map(read_document, artifact_files(READY)))
 
 
 def is_ready(document: Document) -> bool:

@@ -1,6 +1,7 @@
 """What has become of a run's questions in a sheet that was edited since, or in another sheet."""
 
 from collections import defaultdict, deque
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -34,8 +35,10 @@ class SheetChange:
 
 def sheet_change(run: RunFolder, dataset: Dataset) -> SheetChange:
     """A dataset of folders has ids of its own, so nothing in it moves."""
-    asked = _asked(run) if isinstance(dataset, QuestionSheet) else {}
-    now = {task_id: dataset.identity(task_id).question for task_id in dataset.task_ids} if asked else {}
+    if not isinstance(dataset, QuestionSheet):
+        return SheetChange({}, {}, [])
+    now = {task_id: dataset.identity(task_id).question for task_id in dataset.task_ids}
+    asked = _asked(run, now)
     new_ids = {task_id: task_id for task_id, question in asked.items() if now.get(task_id) == question}
     free: dict[str | None, deque[str]] = defaultdict(deque)
     for task_id in (task_id for task_id in now if task_id not in new_ids):
@@ -56,13 +59,13 @@ def require_same_questions(run: RunFolder, dataset: Dataset) -> None:
         raise DaoError(Notice("other_questions", run=run.id, dataset=dataset.name, tasks=listing(change.replaced)))
 
 
-def _asked(run: RunFolder) -> dict[str, str]:
+def _asked(run: RunFolder, now: Mapping[str, str | None]) -> dict[str, str]:
     if (imported := run.imported) and imported.dataset:
         matched = imported.questions.keys() & run.task_id_set - {*imported.unmatched}
         return {task_id: digest for task_id, digest in imported.questions.items() if digest and task_id in matched}
     with suppress(FileError):
         if stored := load_evaluation(run.again()):
-            scored = ((task_id, one.question) for task_id, one in stored.record.tasks.items())
+            scored = ((t, one.question) for t, one in stored.record.tasks.items() if t in run.task_id_set)
             # An answer that was written since is taken to be for the question that its id has now.
-            return {t: digest for t, digest in scored if digest and t in run.task_id_set and not stored.has_changed(t)}
+            return {t: digest for t, digest in scored if digest and (digest == now.get(t) or not stored.has_changed(t))}
     return {}

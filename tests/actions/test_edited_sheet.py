@@ -1,7 +1,6 @@
 """A sheet with no ids is edited between runs. The agents' replies are scripted."""
 
 import random
-import shutil
 
 import pytest
 
@@ -88,13 +87,17 @@ def test_a_copy_of_an_agents_run_keeps_its_steps_and_what_a_reviewer_settled(pro
 
 
 def test_corrected_gold_and_new_questions_reach_the_earlier_runs(reported):
-    shutil.copytree(reported.runs / "p", reported.runs / "packed")
+    for name in "packed", "its-baseline":
+        reported.dao("import", "p.txt", "--dataset", "q.jsonl", "--run-id", name)
+    reported.dao("eval", "packed", "its-baseline", "--database", "shop.db")
+    reported.dao("compare", "its-baseline", "packed", "--save")
     reported.dao("pack", "packed")
-    packed = files_under(reported.runs / "packed")
+    packed = [files_under(reported.runs / name) for name in ("packed", "its-baseline")]
     sheet(reported, [1, 2, 3, 4, 5], of_3="SELECT 0")
     said = report(reported, [7, 2, 0, 7, 7])
     assert "p was scored again: 0.50 before, 0.75 now." in said and "Next: dao compare p p-2" in said
-    assert stored(reported, "p") == [1, 1, 1, 0] and files_under(reported.runs / "packed") == packed
+    assert stored(reported, "p") == [1, 1, 1, 0]
+    assert [files_under(reported.runs / name) for name in ("packed", "its-baseline")] == packed
     # The worse run is the newer, and a page that led with the better would hide that.
     overview = text_of(article(reported.site / "index.html"))
     assert "p-2 leads this page because it is of the newest version of its file" in overview
