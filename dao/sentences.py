@@ -9,8 +9,9 @@ SENTENCES = {
     "only_queries": "The answers of {run} are queries, and there is no database to run them on. Give "
     "<--database FILE_OR_URL>.",
     "questions_moved": "{run} is left as it was, since {dataset} has its questions under other ids ({tasks}). "
-    "Without an `id` column, a task's id is its place in the sheet. Give the run to <`dao report`>, which scores a "
-    "copy of it under the new ids.",
+    "Give the run to <`dao report`>, which scores a copy of it under the new ids.",
+    "moved_since": "The score of {run} is out of date: {dataset} now has its questions under other ids ({tasks}). "
+    "Give the run to <`dao report`>, and use the copy that it names.",
     "other_questions": "{run} is left as it was: {dataset} asks other questions under {tasks}. Check <--dataset PATH>; "
     "if the questions were only reworded, import or run them again.",
     "password_needed": "dao stores no password, and {url} needs one. Give <--database FILE_OR_URL> again, or set "

@@ -23,6 +23,7 @@ from dao.evaluation.audit import (
     current_audits,
     read_audits,
 )
+from dao.evaluation.changed_sheet import out_of_date
 from dao.evaluation.gold_results import GoldResults, gold_results
 from dao.evaluation.stored import StoredEvaluation, load_evaluation
 from dao.metrics.registry import find_metric
@@ -121,8 +122,8 @@ def _audited(run: RunFolder, options: AuditOptions) -> tuple[Dataset, "AuditedRu
 
     if (evaluation := load_evaluation(run.again())) is None:
         raise DaoError(Notice("gate_unscored", run=run.id))
-    if evaluation.why_stale:
-        raise DaoError(Notice("out_of_date", run=run.id, why=evaluation.why_stale))
+    if stale := out_of_date(evaluation):
+        raise DaoError(stale)
     scored = [task_id for task_id, digests in evaluation.record.tasks.items() if digests.gold]
     return dataset_as_scored(evaluation, scored, options.dataset), AuditedRun(evaluation, metric_as_scored(evaluation))
 

@@ -9,6 +9,7 @@ from dao.errors import FileError
 from dao.store.imports import ImportRecord
 from dao.store.names import natural_order
 from dao.store.run import RunFolder, subfolders
+from dao.traces.attempt import read_attempt
 from dao.traces.logs.found_task import ImportOrigin
 from dao.traces.logs.harbor_jobs import HARBOR
 from dao.wording import count, listing
@@ -65,14 +66,41 @@ def take_same(earlier: list[RunFolder], record: ImportRecord) -> RunFolder | Non
     return earlier.pop(earlier.index(found)) if found else None
 
 
-def refuse_reordered(earlier: list[RunFolder], origin: ImportOrigin, record: ImportRecord) -> None:
-    """Predictions that follow the questions' order would all go to the wrong ones."""
-    asked = [*record.questions.values()]
-    for run in earlier if origin.is_in_order and origin.file else ():
-        before = [*run.imported.questions.values()] if run.imported else []
-        if origin.file and _is_same_file(run, record) and before != asked and set(before) == set(asked):
-            cause = f"is as it was when it became {run.id}, but the questions are now in another order"
-            raise FileError(origin.file, f"{cause}; put them back, or put the predictions in the same order")
+def refuse_reordered(earlier: list[RunFolder], origin: ImportOrigin, record: ImportRecord, draft: RunFolder) -> None:
+    """Where questions have moved and their predictions have not, each would go to the wrong question."""
+    for run in earlier if origin.file and record.file_digest else ():
+        is_same_file = _is_same_file(run, record)
+        if origin.file and run.imported and (is_same_file or run is earlier[-1]):
+            stayed, followed = _moves(run, run.imported, draft, record, origin.is_in_order)
+            # In a file that was edited, one answer may be in another's old place by chance.
+            if len(stayed) > max(followed, 0 if is_same_file else 1):
+                cause = f"has {count(len(stayed), 'prediction')} where {run.id} had them ({listing(stayed)})"
+                remedy = "put them back, or move the predictions with them. If this is meant, rename the file"
+                raise FileError(origin.file, f"{cause}, but the questions are now in another order; {remedy}")
+
+
+def _moves(
+    run: RunFolder, before: ImportRecord, draft: RunFolder, now: ImportRecord, is_in_order: bool
+) -> tuple[list[str], int]:
+    """Of the tasks whose question has moved: those whose answer kept its place, and how many answers went along."""
+    now_asked = {question: task_id for task_id, question in now.questions.items()}
+    in_its_place = dict(zip(before.questions, now.questions if is_in_order else before.questions, strict=False))
+    stayed, followed = [], 0
+    for task_id, question in before.questions.items():
+        place = in_its_place.get(task_id, "")
+        if question in now_asked and now.questions.get(place) != question and (answer := _answer(run, task_id)):
+            if _answer(draft, now_asked[question]) == answer:
+                followed += 1
+            elif place in now.questions and _answer(draft, place) == answer:
+                stayed.append(task_id)
+    return stayed, followed
+
+
+def _answer(run: RunFolder, task_id: str) -> str | None:
+    with suppress(FileError):
+        attempt = read_attempt(run, task_id)
+        return attempt.read_query() or (prediction.text if (prediction := attempt.read_prediction()) else None)
+    return None
 
 
 def _is_same_file(run: RunFolder, record: ImportRecord) -> bool:

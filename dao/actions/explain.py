@@ -9,6 +9,7 @@ from dao.actions.as_scored import dataset_as_scored, metric_as_scored
 from dao.datasets.dataset import private_paths
 from dao.datasets.layouts import DatasetChoice
 from dao.errors import DaoError, FileError, NewerFormatError
+from dao.evaluation.changed_sheet import out_of_date
 from dao.evaluation.explanations import (
     RULES_VERSION,
     Explanation,
@@ -78,8 +79,8 @@ def _explain(run: RunFolder, options: ExplainOptions, gold: GoldResults, progres
         if evaluation.dataset and options.task_id in evaluation.dataset.task_ids:
             raise DaoError(f"{options.task_id} is in the dataset, but the run {run.id} doesn't include it.")
         run.require_task(options.task_id)
-    if evaluation.why_stale:
-        raise DaoError(Notice("out_of_date", run=run.id, why=evaluation.why_stale))
+    if stale := out_of_date(evaluation):
+        raise DaoError(stale)
     known = _known(evaluation, progress)
     failed = (task_id for task_id, row in evaluation.tasks.items() if has_failed(row))
     wanted = [task_id for task_id in failed if options.task_id in (None, task_id)]

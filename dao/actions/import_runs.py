@@ -136,7 +136,7 @@ def _move_into_runs(drafts: _Drafts, runs_dir: Path, run_id: str | None, dataset
             if all(same):
                 imported += (ImportedRun(run, is_new=False) for run in same if run)
                 continue
-            refuse_reordered(earlier, origin, in_order[0].record)
+            refuse_reordered(earlier, origin, in_order[0].record, RunFolder(in_order[0].folder))
             suffixes = [f"-r{epoch}" for epoch in sorted(epochs)] if len(epochs) > 1 else [""]
             group, folders = claim_folders(runs_dir, name, suffixes, exactly=is_named)
             moves += zip(in_order, folders, strict=True)

@@ -8,6 +8,7 @@ from dao.config.agent import AgentConfig
 from dao.config.snapshot import restore_agent
 from dao.datasets.dataset import Dataset
 from dao.errors import DaoError
+from dao.evaluation.changed_sheet import out_of_date
 from dao.evaluation.gold_results import gold_results
 from dao.evaluation.query_trial import query_limits
 from dao.evaluation.stored import StoredEvaluation, load_evaluation
@@ -34,8 +35,8 @@ def settle_by_hand(run: RunFolder, task_id: str, is_right: bool, by: Literal["hu
     run.require_task(task_id)
     if (evaluation := load_evaluation(run)) is None or task_id not in evaluation.tasks:
         raise DaoError(Notice("gate_unscored", run=run.id))
-    if evaluation.why_stale:
-        raise DaoError(Notice("out_of_date", run=run.id, why=evaluation.why_stale))
+    if stale := out_of_date(evaluation):
+        raise DaoError(stale)
     row = evaluation.tasks[task_id]
     if (
         evaluation.record.settings.metric != ANSWER.name

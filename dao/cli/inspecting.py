@@ -10,6 +10,7 @@ from dao.cli import options
 from dao.cli.options import COMMON, CommonFlags, argument
 from dao.cli.terminal import exit_if_json, say, say_each, show_progress
 from dao.commands import as_typed
+from dao.notices import code_of
 from dao.reading.disclosure import WITH_GOLD
 from dao.store import names
 from dao.wording import count
@@ -71,8 +72,10 @@ def show(
     elif run.status == "running":
         if any(line.status == "waiting" for line in run.task_lines):
             common.suggest("checkpoint", "list", reference)
+    elif code_of(reader.out_of_date) == "moved_since":
+        common.suggest("report", reference)
     elif run.summary is None or run.stale:
-        needs_dataset = ["--dataset", "DIR"] * (
+        needs_dataset = ["--dataset", "PATH"] * (
             run.summary is None and not (reader.run.made_by and reader.run.made_by.dataset)
         )
         common.suggest("eval", reference, *needs_dataset)

@@ -60,7 +60,7 @@ def name_of(runs: Sequence[RunOverview]) -> str:
 
 
 def rank_runs(runs: Iterable[RunOverview]) -> list[list[Place]]:
-    """One ranking for each dataset and scoring, the longest first. Equal scores share a rank."""
+    """One ranking for each dataset and scoring. Those with a full run come first, and then the longest."""
     groups: dict[object, dict[object, list[RunOverview]]] = defaultdict(lambda: defaultdict(list))
     for run in runs:
         if standing := run.standing:
@@ -68,7 +68,8 @@ def rank_runs(runs: Iterable[RunOverview]) -> list[list[Place]]:
             groups[standing.dataset_digest, standing.settings, standing.scorer_version][together].append(run)
     places = [[*map(_place, group.values())] for group in groups.values()]
     fewest = 2 if any(some[0].standing.scorable_tasks > 1 for some in places) else 1
-    return sorted((_ranked(some, fewest) for some in places), key=len, reverse=True)
+    rankings = (_ranked(some, fewest) for some in places)
+    return sorted(rankings, key=lambda ranking: (all(place.flaw for place in ranking), -len(ranking)))
 
 
 def _place(runs: list[RunOverview]) -> Place:
@@ -82,6 +83,7 @@ def _place(runs: list[RunOverview]) -> Place:
 
 
 def _ranked(unranked: list[Place], fewest_tasks: int) -> list[Place]:
+    """Equal scores share a rank."""
     most = max((place.standing.covered_tasks for place in unranked if not place.run.flaw), default=0)
     places: list[Place] = []
     for position, place in enumerate(sorted(unranked, key=lambda place: -place.standing.score), 1):

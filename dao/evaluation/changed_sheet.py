@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from dao.datasets.dataset import Dataset
 from dao.datasets.question_sheet import QuestionSheet
 from dao.errors import DaoError, FileError
-from dao.evaluation.stored import load_evaluation
+from dao.evaluation.stored import StoredEvaluation, load_evaluation
 from dao.notices import Notice
 from dao.store import names
 from dao.store.run import RunFolder
@@ -57,6 +57,14 @@ def require_same_questions(run: RunFolder, dataset: Dataset) -> None:
         raise DaoError(Notice("questions_moved", run=run.id, dataset=dataset.name, tasks=listing(change.moved)))
     if 2 * len(change.replaced) > len(change.asked) and run.file(names.EVALUATION):
         raise DaoError(Notice("other_questions", run=run.id, dataset=dataset.name, tasks=listing(change.replaced)))
+
+
+def out_of_date(evaluation: StoredEvaluation) -> Notice | None:
+    """Why its score no longer holds, with the remedy that fits."""
+    run, dataset, why = evaluation.run, evaluation.dataset, evaluation.why_stale
+    if why and dataset and evaluation.reissued and (moved := sheet_change(run, dataset).moved):
+        return Notice("moved_since", run=run.id, dataset=dataset.name, tasks=listing(moved))
+    return Notice("out_of_date", run=run.id, why=why) if why else None
 
 
 def _asked(run: RunFolder, now: Mapping[str, str | None]) -> dict[str, str]:

@@ -74,7 +74,7 @@ def _read(case: Case, text: str) -> Reading:
         else read_value(reply, only)
         for items in ([[only.cell]] if only.number or only.date else _as_lists(only.cell))
     ]
-    return next((one for one in readings if one.outcome == "right"), readings[0])
+    return min(readings, key=lambda one: ("right", "unclear", "wrong").index(one.outcome))
 
 
 def _as_lists(cell: str) -> list[list[str]]:

@@ -14,6 +14,7 @@ from dao import wording
 from dao.datasets.dataset import Dataset, TaskIdentity
 from dao.errors import FileError
 from dao.evaluation.cause_ranking import CauseRanking, cause_of, lacking_tasks, rank_causes
+from dao.evaluation.changed_sheet import out_of_date
 from dao.evaluation.explanations import Explanation, read_explanations, still_true
 from dao.evaluation.groups import GroupScore, breakdowns
 from dao.evaluation.records import SCORER_VERSION, CallRow, TaskMetrics
@@ -352,8 +353,7 @@ class RunReader:
     @property
     def out_of_date(self) -> str | None:
         """The one fact that looks at the dataset, so no pack may depend on it."""
-        why = self.evaluation and self.evaluation.why_stale
-        return Notice("out_of_date", run=self.id, why=why) if why else None
+        return out_of_date(self.evaluation) if self.evaluation else None
 
     def missing(self) -> list[str]:
         """A sentence for each gap in what the run has on record."""

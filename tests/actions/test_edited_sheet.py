@@ -39,12 +39,15 @@ def reported(project):
 
 
 def test_a_row_that_is_put_in_or_taken_out_costs_no_score_and_no_comparison(reported):
-    before = files_under(reported.runs / "p")
     sheet(reported, [9, 8, 1, 3, 4])
-    assert "Give the run to `dao report`" in reported.dao("eval", "p", status=2).stderr
+    for command in "eval", "explain", "pack":
+        assert "Give the run to `dao report`" in reported.dao(command, "p", status=2).stderr
+    assert "Next: dao report p" in reported.dao("show", "p").stdout
+    before = files_under(reported.runs / "p")
+    assert stored(reported, "p") == [1, 1, 0, 0]
     said = report(reported, [9, 8, 1, 3, 0])
     assert "3 questions of p now have other ids in q, so p-renumbered is a copy" in said
-    assert "Next: dao compare p-renumbered p-2" in said
+    assert "no longer asked: task_1 of p." in said and "Next: dao compare p-renumbered p-2" in said
     compared = strict_json(reported.dao("compare", "p-renumbered", "p-2", "--json").stdout)
     pairs = [(one["task_id"], one["a"], one["b"]) for one in compared["tasks"]]
     assert pairs == [("task_2", 1, 1), ("task_3", 0, 1), ("task_4", 0, 0)]
@@ -53,11 +56,37 @@ def test_a_row_that_is_put_in_or_taken_out_costs_no_score_and_no_comparison(repo
     assert sorted(path.name for path in reported.runs.iterdir()) == ["p", "p-2", "p-renumbered"]
     overview = text_of(article(reported.site / "index.html"))
     assert "p-2 leads this page" in overview and "It is held against p-renumbered" in overview
-    assert overview.count("Which run scores highest on q?") == 1 and "another version of q" in overview
+    assert overview.count("Which run scores highest on q?") == 1 and "q, in another version" in overview
 
     sheet(reported, [4, 3, 1])
     assert "p-renumbered-2 scores 0.33" in reported.dao("report", "p-renumbered", "--out", "site").stdout
     assert stored(reported, "p-renumbered-2") == [0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("questions", "file", "answers"),
+    [
+        ([4, 3, 2, 9], "p.txt", [1, 2, 3, 4]),
+        ([1, 3, 4, 9], "p.txt", [1, 2, 3, 4]),
+        ([4, 3, 2, 1], "p.txt", [1, 2, 3, 0]),
+        ([9, 4, 3, 2, 1], "p.txt", [1, 2, 3, 4, 9]),
+        ([9, 1, 2, 3, 4], "p.jsonl", [1, 2, 3, 4]),
+    ],
+    ids=["sorted and reworded", "one out and one in", "sorted and mended", "added and sorted", "by id"],
+)
+def test_predictions_that_did_not_move_with_their_questions_are_refused(project, questions, file, answers):
+    def imported(questions, answers, status):
+        sheet(project, questions)
+        lines = (
+            f"SELECT {n}" if file == "p.txt" else f'{{"id": {i}, "sql": "SELECT {n}"}}' for i, n in enumerate(answers)
+        )
+        write(project.root / file, "\n".join(lines) + "\n")
+        return project.dao("import", file, "--dataset", "q.jsonl", status=status)
+
+    imported([1, 2, 3, 4], [1, 2, 3, 4], 0)
+    assert "the questions are now in another order" in imported(questions, answers, 2).stderr
+    assert [path.name for path in project.runs.iterdir()] == ["p"]
+    assert "Imported p-2" in imported(questions, questions, 0).stdout
 
 
 def test_every_answer_stays_with_its_question_in_any_order(project):
@@ -110,7 +139,7 @@ def test_an_earlier_run_that_would_lose_by_it_is_not_scored_again(reported, chan
     if change == "data":
         sqlite_file(reported.root / "shop.db", ["DELETE FROM sales"])
     sheet(reported, [1, 2, 3, 5 if change == "question" else 4], of_3="SELECT 0")
-    assert "scored again" not in report(reported, [1, 2, 3, 5])
+    assert "Out of date, and not scored again: p." in report(reported, [1, 2, 3, 5])
     assert files_under(reported.runs / "p") == before
 
 

@@ -49,6 +49,7 @@ CASES = [
         ("Which cities?", gold, {"Rome, Lima and Oslo.": RIGHT, "- Lima\n- Oslo\n- Rome": RIGHT, "Oslo and Lima.": WRONG})
         for gold in ("Oslo, Lima and Rome", "Oslo, Lima, and Rome", "Oslo\nLima\nRome", "- Oslo\r\n- Lima\r\n- Rome")
     ),
+    ("Which cities?", "Oslo and Lima", {"Lima and Oslo.": RIGHT, "Oslo, Lima and Rome.": LOOK}),
     ("Which country?", "Trinidad and Tobago", {"It is Trinidad and Tobago.": RIGHT, "It is Trinidad.": WRONG}),
 ]  # fmt: skip
 
