@@ -80,7 +80,7 @@ def _read(case: Case, text: str) -> Reading:
 def _as_lists(cell: str) -> list[list[str]]:
     """The ways to read a cell of gold as a list, the likeliest first. A comma or an “and” may be part of a name."""
     lines = [_BULLET.sub("", line).strip() for line in cell.splitlines() if line.strip()]
-    *first, last = items = re.split(r"; ?|, (?:and )?", cell)
+    *first, last = items = re.split(r"; ?|, (?:and )?", " ".join(cell.split()))
     ways = [lines] * (len(lines) > 1) + [items]
     joints = (joint.span() for joint in re.finditer(" (?:and|&) ", last))
     return ways + [[*first, last[:start], last[end:]] for start, end in islice(joints, _MOST_JOINTS)]

@@ -72,14 +72,21 @@ def test_the_value_that_a_reply_gives(question, gold, replies):
 
 def test_a_list_in_one_cell_of_gold_is_held_against_the_rows_of_a_query(project):
     fruit, all_three = "SELECT name FROM items WHERE kind = 'fruit'", "SELECT name FROM items WHERE id < 4"
-    golds = ["Apple and Pear", "apple & pear", "apple\npear", "1. apple\n2. pear", "pear; apple"]
+    golds = [
+        "Apple and Pear",
+        "apple & pear",
+        "apple\npear",
+        "1. apple\n2. pear",
+        "pear;\u00a0apple",
+        "pear\u00a0and  apple",
+    ]
     cases = [(None, sql, {"answer": gold}) for gold in golds for sql in (fruit, all_three)]
     cases += [
         (None, "SELECT 'Chile' UNION SELECT 'Trinidad and Tobago'", {"answer": gold})
         for gold in ("Chile, Trinidad and Tobago", "Chile and Trinidad and Tobago", "Trinidad and Tobago and Chile")
     ]
     assert scores(score(project, cases)) == [1, 0] * len(golds) + [1] * 3
-    shown = project.dao("show", "p", "task_10").stdout
+    shown = project.dao("show", "p", "task_12").stdout
     assert "Trinidad and Tobago" in shown.partition("= equal")[2] and "trinidad" not in shown
 
 
