@@ -20,7 +20,7 @@ test-all: SELECT := -m ''
 test-all: test
 
 pytest: $(INSTALLED) $(AXE)
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist worksteal $(SELECT)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal $(SELECT)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
