@@ -10,7 +10,7 @@ from dao.store.files import digest_json
 from dao.store.records import Record, read_record
 from dao.store.run import RunFolder
 
-RULES_VERSION = 2
+RULES_VERSION = 3
 """Raised whenever the same task could get another explanation."""
 
 Status = Literal["confirmed", "matches", "rewrite", "unexplained"]
