@@ -1,14 +1,14 @@
 """Keeps runs comparable while their sheet is edited: `dao report` does this for the runs that it meets."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from dao import wording
 from dao.actions.renumber import renumbered_copy
 from dao.actions.score import EvaluationOptions, evaluate_runs
-from dao.datasets.dataset import Dataset
 from dao.datasets.layouts import DatasetChoice
 from dao.datasets.question_sheet import QuestionSheet
 from dao.errors import DaoError, FileError
@@ -50,32 +50,48 @@ class SheetFollower:
         self.said.append(" ".join(said))
         return copy
 
+    def score(self, runs: Sequence[RunFolder], options: EvaluationOptions, skip_current: bool) -> dict[str, DaoError]:
+        """As `evaluate_runs`, and says whose score moved. Returns its errors."""
+        before = [*map(_stored_score, runs)]
+        errors = evaluate_runs(runs, options, self.progress, skip_current)[1]
+        for run, then in zip(runs, before, strict=True):
+            if then is not None and (now := _stored_score(run)) != then:
+                self.said.append(f"{run.id} was scored again: {wording.score(then)} before, {wording.score(now)} now.")
+        return errors
+
     def score_those_left_behind(self, scored: Sequence[RunFolder], runs: Sequence[RunFolder]) -> list[RunFolder]:
         """Each with its own settings. The report is not about these, so a fault is only a warning."""
-        present = {remembered_dataset(run): record.dataset_digest for run in scored if (record := _record(run))}
-        older = [run for run in runs if _is_behind(run, present)]
-        packed = {path for run in runs for path in _in_its_pack(run)} if older else set()
-        behind = [run for run in older if run.path not in packed and _would_lose_nothing(run)]
-        if left := [run.id for run in older if run not in behind and _needs_scoring(run)]:
+        if not (older := [*_scored_on_an_earlier_state(scored, runs)]):
+            return []
+        packed = {path for run in runs for path in _in_its_pack(run)}
+        behind = [one.run for one in older if one.run.path not in packed and _would_lose_nothing(one)]
+        if left := [one.run.id for one in older if one.run not in behind and _needs_scoring(one.run)]:
             self.said.append(f"Out of date, and not scored again: {wording.listing(left)}. `dao eval RUN` does that.")
         options = EvaluationOptions(DatasetChoice(database=self.choice.database), keep=True)
-        errors = evaluate_runs(behind, options, self.progress)[1] if behind else {}
+        errors = self.score(behind, options, skip_current=False)
         for run_id, error in errors.items():
             self.progress.warn(joined([f"{run_id} was not scored again.", str(error)]))
         return [run for run in behind if run.id not in errors]
 
-    def tell_of_changes(self, runs: Sequence[RunFolder], before: Mapping[Path, float | None]) -> None:
-        for run in runs:
-            if (then := before[run.path]) is not None and (now := stored_score(run)) != then:
-                self.said.append(f"{run.id} was scored again: {wording.score(then)} before, {wording.score(now)} now.")
+
+class _ScoredOnSheet(NamedTuple):
+    run: RunFolder
+    record: Evaluation
+    sheet: QuestionSheet
 
 
-def _is_behind(run: RunFolder, present: Mapping[Dataset | None, str]) -> bool:
-    """Whether it was scored on an earlier state of one of these sheets."""
-    if run.origin or run.status == "running" or not (then := _record(run)):
-        return False
-    dataset = remembered_dataset(run)
-    return isinstance(dataset, QuestionSheet) and present.get(dataset, then.dataset_digest) != then.dataset_digest
+def _on_sheets(runs: Iterable[RunFolder]) -> Iterator[_ScoredOnSheet]:
+    for run in runs:
+        if (record := _record(run)) and isinstance(sheet := remembered_dataset(run), QuestionSheet):
+            yield _ScoredOnSheet(run, record, sheet)
+
+
+def _scored_on_an_earlier_state(scored: Sequence[RunFolder], runs: Sequence[RunFolder]) -> Iterator[_ScoredOnSheet]:
+    """Those of `runs` whose sheet was another when they were scored than it is for `scored`."""
+    present = {one.sheet: one.record.dataset_digest for one in _on_sheets(scored)}
+    for one in _on_sheets(run for run in runs if present and not run.origin and run.status != "running"):
+        if one.sheet in present and present[one.sheet] != one.record.dataset_digest:
+            yield one
 
 
 def _needs_scoring(run: RunFolder) -> bool:
@@ -85,11 +101,9 @@ def _needs_scoring(run: RunFolder) -> bool:
     return False
 
 
-def _would_lose_nothing(run: RunFolder) -> bool:
-    if not (then := _record(run)) or not (dataset := remembered_dataset(run)):
-        return False
-    has_same_data = all(dataset.identity(task_id).data == one.data for task_id, one in then.tasks.items())
-    return has_same_data and bool((change := sheet_change(run, dataset)).asked) and change.keeps_every_task
+def _would_lose_nothing(one: _ScoredOnSheet) -> bool:
+    has_same_data = all(one.sheet.identity(task_id).data == then.data for task_id, then in one.record.tasks.items())
+    return has_same_data and bool((change := sheet_change(one.run, one.sheet)).asked) and change.keeps_every_task
 
 
 def _in_its_pack(run: RunFolder) -> list[Path]:
@@ -115,7 +129,7 @@ def _record(run: RunFolder) -> Evaluation | None:
     return None
 
 
-def stored_score(run: RunFolder) -> float | None:
+def _stored_score(run: RunFolder) -> float | None:
     with suppress(FileError):
         summary = run.record(f"{names.BASELINE}/{names.SUMMARY_METRICS}", Summary)
         return summary.overall.average_score if summary else None

@@ -8,9 +8,9 @@ from pydantic import BaseModel
 
 from dao.actions.audit import AuditOptions, audit_in_passing
 from dao.actions.explain import ExplainOptions, explain_in_passing
-from dao.actions.follow_sheet import SheetFollower, share_tasks, stored_score
+from dao.actions.follow_sheet import SheetFollower, share_tasks
 from dao.actions.import_runs import import_runs
-from dao.actions.score import EvaluationOptions, evaluate_runs
+from dao.actions.score import EvaluationOptions
 from dao.datasets.dataset import Dataset
 from dao.errors import DaoError
 from dao.evaluation.stored import remembered_dataset
@@ -75,11 +75,9 @@ def report(
     # Another tool's log may have scores of its own and no gold of ours.
     scorable = [run for run in named if evaluation.dataset or not run.imported or run.imported.dataset]
     scorable += copies.values()
-    before = {run.path: stored_score(run) for run in everything}
-    if errors := evaluate_runs(scorable, replace(evaluation, ask_servers_again=True), progress, skip_current=True)[1]:
+    if errors := follower.score(scorable, replace(evaluation, ask_servers_again=True), skip_current=True):
         raise DaoError("\n".join(dict.fromkeys(map(str, errors.values()))))
     scorable += follower.score_those_left_behind(scorable, everything)
-    follower.tell_of_changes(everything, before)
     explain_in_passing(scorable, explaining, progress)
     audit_in_passing(scorable, replace(auditing, neighbours=everything), progress)
     built = build_site(everything, replace(site, runs_dir=runs_dir), progress)

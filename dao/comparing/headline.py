@@ -99,7 +99,6 @@ def _comparison(ids: Sequence[str], rankings: Sequence[Sequence[Place]], wishes:
         if saved := [sides for sides in wishes.saved if {*sides[own]} & {*ids} and not {*sides[other]} & {*ids}]:
             return saved[-1], "as in a comparison that was saved"
     for a, b in (pair for ranking in rankings for pair in neighbours(ranking) if {*ids} & {*pair[1].ids}):
-        return (a.ids, b.ids), "the full run before it" if (a.started and b.started) or b.follows(
-            a
-        ) else "the next in rank"
+        came_before = (a.started and b.started) or b.follows(a)
+        return (a.ids, b.ids), "the full run before it" if came_before else "the next in rank"
     return None, ""

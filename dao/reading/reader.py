@@ -350,7 +350,7 @@ class RunReader:
         is_finished = self.run.manifest is None or self.run.manifest.status == "finished"
         return None if is_finished else Notice("unfinished", run=self.id)
 
-    @property
+    @cached_property
     def out_of_date(self) -> str | None:
         """The one fact that looks at the dataset, so no pack may depend on it."""
         return out_of_date(self.evaluation) if self.evaluation else None

@@ -8,6 +8,7 @@ import socket
 import sqlite3
 import zipfile
 from contextlib import closing
+from pathlib import Path
 
 import psycopg
 import pytest
@@ -96,7 +97,8 @@ def test_a_password_is_in_no_file_page_or_reply(postgresql, project, password):
     url, cache = postgresql.url(name, name, password), {"XDG_CACHE_HOME": str(project.root / "cache")}
     # A cache of its own is searched too. It starts with what takes seconds to make.
     chart_library()
-    shutil.copytree(os.environ["XDG_CACHE_HOME"], cache["XDG_CACHE_HOME"], ignore=shutil.ignore_patterns(".draft-*"))
+    for file in filter(Path.is_file, Path(os.environ["XDG_CACHE_HOME"]).glob("*/[!.]*")):
+        write(project.root / "cache" / file.parent.name / file.name, file.read_bytes())
     json_lines(project.root / "q.jsonl", [{"question": "How many?", "sql": "SELECT count(*) FROM items"}])
     project.agent(type="command", command=["python3", "-c", AGENT])
     said = []
