@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from statistics import fmean
 
 from dao.actions.earlier_imports import ImportedRun, earlier_imports, next_version, refuse_reordered, take_same
 from dao.actions.import_names import Placing, placing_of, run_names, settle
@@ -72,9 +71,7 @@ class _RunDraft:
         record.unmatched.sort(key=names.natural_order)
         record.dataset = locate(dataset, folder) if dataset and self.is_matched else None
         for name, values in self.scores.items():
-            known = [value for value in values.values() if value is not None]
-            mean, stated = fmean(known) if known else None, source.stated.get(name)
-            record.scores[name] = ImportedScore(mean=mean, scored_tasks=len(known), tasks=values, stated=stated)
+            record.scores[name] = ImportedScore.of(values, source.stated.get(name))
         if source.ending:
             planned = f" of its {source.planned_tasks:,}" if source.planned_tasks else ""
             record.cut_short = f"{source.ending}, and has {len(self.digests):,}{planned} tasks"

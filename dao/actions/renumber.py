@@ -11,7 +11,7 @@ from dao.errors import FileError
 from dao.evaluation.changed_sheet import SheetChange
 from dao.store import names
 from dao.store.files import digest_json, read_json, to_json, to_utf8
-from dao.store.imports import ImportRecord
+from dao.store.imports import ImportedScore, ImportRecord
 from dao.store.records import write_record
 from dao.store.run import RunFolder, subfolders
 from dao.store.runs import claim_folders
@@ -54,8 +54,9 @@ def _record(run: RunFolder, change: SheetChange) -> ImportRecord:
             record.cut_short = None if run.status == "finished" else "had not finished"
         return record
     record = run.imported.model_copy(deep=True, update={"questions": {}, "unmatched": [], "repeat": None})
-    for score in record.scores.values():
-        score.tasks = {change.new_ids[old]: value for old, value in score.tasks.items() if old in change.new_ids}
+    for name, score in run.imported.scores.items():
+        kept = {change.new_ids[old]: value for old, value in score.tasks.items() if old in change.new_ids}
+        record.scores[name] = ImportedScore.of(kept, score.stated if len(kept) == len(score.tasks) else None)
     return record
 
 

@@ -1,5 +1,8 @@
 """import.json: where an imported run came from, and the scores that its source gave."""
 
+from statistics import fmean
+from typing import Self
+
 from pydantic import AwareDatetime, BaseModel, Field
 
 from dao.store.records import DatasetLocation, Record, Repeat
@@ -19,6 +22,11 @@ class ImportedScore(BaseModel):
     scored_tasks: int
     tasks: dict[str, float | None]
     stated: StatedScore | None = None
+
+    @classmethod
+    def of(cls, tasks: dict[str, float | None], stated: StatedScore | None) -> Self:
+        known = [value for value in tasks.values() if value is not None]
+        return cls(mean=fmean(known) if known else None, scored_tasks=len(known), tasks=tasks, stated=stated)
 
 
 class ImportRecord(Record):

@@ -100,6 +100,14 @@ def test_every_answer_stays_with_its_question_in_any_order(project):
         assert given == {f"task_{place}": f"SELECT {n}" for place, n in enumerate(now) if n < 20}
 
 
+def test_a_copy_has_its_sources_score_over_the_tasks_that_it_kept(project):
+    score(project, [(f"SELECT {n}", {"sql": "SELECT 1", "reward": n}, {"question": f"What is {n}?"}) for n in (0, 1)])
+    dataset = DatasetChoice(sheet(project, [1], "questions.jsonl")).open()
+    copy = renumbered_copy(project.open("p"), sheet_change(project.open("p"), dataset), dataset, project.runs)
+    reward = copy.imported.scores["reward"]
+    assert (reward.mean, reward.scored_tasks, reward.tasks) == (1, 1, {"task_0": 1})
+
+
 def test_a_copy_of_an_agents_run_keeps_its_steps_and_what_a_reviewer_settled(project):
     rows = [{"question": "How many came?", "answer": "5"}, {"question": "How many left?", "answer": "7"}]
     json_lines(project.root / "q.jsonl", rows)
