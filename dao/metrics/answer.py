@@ -9,7 +9,7 @@ from unicodedata import normalize
 from dao.metrics.metric import Case, Metric
 from dao.metrics.prose.lists import read_row, read_rows
 from dao.metrics.prose.mentions import folded
-from dao.metrics.prose.reply import Reply
+from dao.metrics.prose.reply import BULLET, Reply
 from dao.metrics.prose.values import Reading, Wanted, read_value
 from dao.metrics.result import METRIC as RESULT
 from dao.metrics.result import tolerance_of
@@ -23,7 +23,6 @@ from dao.tables.verdict import NEEDS_A_LOOK, Verdict
 LONGEST_REPLY, MOST_CELLS = 10_000, 100
 _NOTHING_FOUND = re.compile(r"\W*(?:there (?:are|were|is|was) )?(?:none|nothing|nobody|no)\b", re.IGNORECASE)
 _MOST_JOINTS = 3
-_BULLET = re.compile(r"^\s*(?:[-•*]|[0-9]+[.)])\s+")
 _TABLE_LINE = re.compile(r"^[ \t]*\|(.*)\|[ \t]*$", re.MULTILINE)
 
 
@@ -79,7 +78,7 @@ def _read(case: Case, text: str) -> Reading:
 
 def _as_lists(cell: str) -> list[list[str]]:
     """The ways to read a cell of gold as a list, the likeliest first. A comma or an “and” may be part of a name."""
-    lines = [_BULLET.sub("", line).strip() for line in cell.splitlines() if line.strip()]
+    lines = [BULLET.sub("", line).strip() for line in cell.splitlines() if line.strip()]
     *first, last = items = re.split(r"; ?|, (?:and )?", " ".join(cell.split()))
     ways = [lines] * (len(lines) > 1) + [items]
     joints = (joint.span() for joint in re.finditer(" (?:and|&) ", last))

@@ -11,7 +11,7 @@ _SPELLINGS = str.maketrans({"−": "-", "‑": "-", "’": "'", "\r": "", "`": "
 _CODE = re.compile(r"```(?:\w*sql\w*|python)\b.*?(?:```|\Z)", re.DOTALL | re.IGNORECASE)
 _BOLD = re.compile(r"\*\*([^*\n]+)\*\*|\\boxed\{([^{}\n]+)\}")
 _ITALICS = re.compile(r"(?<![*\w])\*(\w[^*\n]*)(?<! )\*(?!\*)")
-_BULLET = re.compile(r"^[ \t]*(?:[-*•]|[0-9]{1,3}[.)])[ \t]+(?=\S)", re.MULTILINE)
+BULLET = re.compile(r"^[ \t]*(?:[-*•]|[0-9]{1,3}[.)])[ \t]+(?=\S)", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[DMS][rt])(?<!\bvs)(?<!approx)[.!?]+\s+(?![a-z])|\n+")
 _CLAUSE_END = re.compile(r"[;:,] |[—()]| [-–] |\b(?:but|while|whereas|although|though|because|(?<!of )which|and)\b")
 _BRACKETS = re.compile(r"\([^()\n]*\)")
@@ -22,9 +22,7 @@ class Reply:
     def __init__(self, text: str, question: str) -> None:
         self.question, self._bold = question, list[range]()
         text = _CODE.sub("", text).translate(_SPELLINGS).strip()
-        text = _ITALICS.sub(
-            r"\1", _BULLET.sub("• ", text) if len(_BULLET.findall(text)) > 1 else text.removeprefix("- ")
-        )
+        text = _ITALICS.sub(r"\1", BULLET.sub("• ", text) if len(BULLET.findall(text)) > 1 else text.removeprefix("- "))
         plain, done = "", 0
         for one in _BOLD.finditer(text):
             plain += text[done : one.start()]
